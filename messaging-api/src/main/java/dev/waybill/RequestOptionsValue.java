@@ -1,0 +1,7 @@
+package dev.waybill;
+
+import java.time.Duration;
+import java.util.Optional;
+
+record RequestOptionsValue(Optional<Duration> timeout, PublishOptions message)
+    implements RequestOptions {}
