@@ -196,10 +196,10 @@
           <version>3.11.0</version>
           <configuration>
             <java>
-              <googleJavaFormat>
-                <version>1.28.0</version>
-              </googleJavaFormat>
-              <removeUnusedImports/>
+              <palantirJavaFormat>
+                <version>2.103.0</version>
+                <formatJavadoc>true</formatJavadoc>
+              </palantirJavaFormat>
             </java>
           </configuration>
         </plugin>

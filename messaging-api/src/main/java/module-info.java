@@ -1,9 +1,9 @@
 /** The API that applications compile against, and the port that brokers implement. */
 module dev.waybill {
-  requires static transitive org.jspecify;
+    requires static transitive org.jspecify;
 
-  exports dev.waybill;
-  exports dev.waybill.spi;
+    exports dev.waybill;
+    exports dev.waybill.spi;
 
-  uses dev.waybill.spi.EngineProvider;
+    uses dev.waybill.spi.EngineProvider;
 }

@@ -9,13 +9,13 @@ import java.util.List;
  */
 public record Health(List<String> problems) {
 
-  /** Copies the list. */
-  public Health {
-    problems = List.copyOf(problems);
-  }
+    /** Copies the list. */
+    public Health {
+        problems = List.copyOf(problems);
+    }
 
-  /** Whether there are no problems. */
-  public boolean isUp() {
-    return problems.isEmpty();
-  }
+    /** Whether there are no problems. */
+    public boolean isUp() {
+        return problems.isEmpty();
+    }
 }

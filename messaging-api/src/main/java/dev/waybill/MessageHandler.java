@@ -8,10 +8,9 @@ package dev.waybill;
 @FunctionalInterface
 public interface MessageHandler<T> {
 
-  /**
-   * Returning settles the message, once the publishes that this call started are confirmed.
-   * Throwing has it retried and at last dead-lettered; a {@link PermanentFailureException} skips
-   * the retries.
-   */
-  void handle(Message<T> message) throws Exception;
+    /**
+     * Returning settles the message, once the publishes that this call started are confirmed. Throwing has it retried
+     * and at last dead-lettered; a {@link PermanentFailureException} skips the retries.
+     */
+    void handle(Message<T> message) throws Exception;
 }

@@ -10,39 +10,39 @@ package dev.waybill;
  */
 public record Outgoing(Kind kind, String topic, Object payload, PublishOptions options) {
 
-  /** What is being sent. */
-  public enum Kind {
-    /** A message for a topic. */
-    PUBLISH,
-    /** A request for an endpoint. */
-    REQUEST,
-    /** A responder's answer. */
-    REPLY
-  }
+    /** What is being sent. */
+    public enum Kind {
+        /** A message for a topic. */
+        PUBLISH,
+        /** A request for an endpoint. */
+        REQUEST,
+        /** A responder's answer. */
+        REPLY
+    }
 
-  /** The message's id. */
-  public String id() {
-    return options.id().orElseThrow();
-  }
+    /** The message's id. */
+    public String id() {
+        return options.id().orElseThrow();
+    }
 
-  /** The same message with one more header. */
-  public Outgoing withHeader(String name, String value) {
-    return withOptions(options.header(name, value));
-  }
+    /** The same message with one more header. */
+    public Outgoing withHeader(String name, String value) {
+        return withOptions(options.header(name, value));
+    }
 
-  /** The same message with other options, derived from {@link #options()}. */
-  public Outgoing withOptions(PublishOptions other) {
-    return new Outgoing(kind, topic, payload, other);
-  }
+    /** The same message with other options, derived from {@link #options()}. */
+    public Outgoing withOptions(PublishOptions other) {
+        return new Outgoing(kind, topic, payload, other);
+    }
 
-  /** The same message with another payload of the topic's type, which is not validated again. */
-  public Outgoing withPayload(Object other) {
-    return new Outgoing(kind, topic, other, options);
-  }
+    /** The same message with another payload of the topic's type, which is not validated again. */
+    public Outgoing withPayload(Object other) {
+        return new Outgoing(kind, topic, other, options);
+    }
 
-  /** Leaves out the payload and the headers, which may be confidential. */
-  @Override
-  public String toString() {
-    return kind + " to " + topic;
-  }
+    /** Leaves out the payload and the headers, which may be confidential. */
+    @Override
+    public String toString() {
+        return kind + " to " + topic;
+    }
 }

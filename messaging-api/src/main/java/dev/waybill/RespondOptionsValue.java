@@ -2,5 +2,4 @@ package dev.waybill;
 
 import java.util.List;
 
-record RespondOptionsValue(int concurrency, List<IngressBehavior> behaviors)
-    implements RespondOptions {}
+record RespondOptionsValue(int concurrency, List<IngressBehavior> behaviors) implements RespondOptions {}

@@ -9,9 +9,9 @@ package dev.waybill;
 @FunctionalInterface
 public interface Responder<Q, R> {
 
-  /**
-   * Returns the reply, which is never null. An exception reaches the caller as a {@link
-   * RemoteHandlerException}, with its message and without its stack.
-   */
-  R respond(Message<Q> request) throws Exception;
+    /**
+     * Returns the reply, which is never null. An exception reaches the caller as a {@link RemoteHandlerException}, with
+     * its message and without its stack.
+     */
+    R respond(Message<Q> request) throws Exception;
 }

@@ -17,146 +17,130 @@ import java.util.stream.Stream;
 
 /** The rules for names, headers and settings that hold on every broker. */
 final class Rules {
-  private static final Pattern NAME = Pattern.compile("(?!\\.+$)[A-Za-z0-9._-]{1,255}");
-  private static final int MAX_HEADER_NAME = 128;
-  private static final int MAX_ATTRIBUTE_NAME = 20;
-  private static final int MAX_HEADERS = 64;
-  private static final int MAX_HEADER_BYTES = 32 * 1024;
-  private static final int MAX_ID_BYTES = 256;
-  private static final Duration LONGEST = Duration.ofDays(36_500);
+    private static final Pattern NAME = Pattern.compile("(?!\\.+$)[A-Za-z0-9._-]{1,255}");
+    private static final int MAX_HEADER_NAME = 128;
+    private static final int MAX_ATTRIBUTE_NAME = 20;
+    private static final int MAX_HEADERS = 64;
+    private static final int MAX_HEADER_BYTES = 32 * 1024;
+    private static final int MAX_ID_BYTES = 256;
+    private static final Duration LONGEST = Duration.ofDays(36_500);
 
-  /** What CloudEvents bindings, Waybill and the brokers themselves give a meaning to. */
-  private static final List<String> RESERVED_PREFIXES =
-      List.of("ce_", "ce-", "cloudevents_", "waybill-", "nats-", "goog");
+    /** What CloudEvents bindings, Waybill and the brokers themselves give a meaning to. */
+    private static final List<String> RESERVED_PREFIXES =
+            List.of("ce_", "ce-", "cloudevents_", "waybill-", "nats-", "goog");
 
-  private static final Set<String> RESERVED_HEADERS = Set.of("content-type", "cc", "bcc");
+    private static final Set<String> RESERVED_HEADERS = Set.of("content-type", "cc", "bcc");
 
-  private static final Set<String> OWN_ATTRIBUTES =
-      Set.of(
-          "id",
-          "specversion",
-          "time",
-          "datacontenttype",
-          "data",
-          "correlationid",
-          "causationid",
-          "partitionkey");
+    private static final Set<String> OWN_ATTRIBUTES = Set.of(
+            "id", "specversion", "time", "datacontenttype", "data", "correlationid", "causationid", "partitionkey");
 
-  private Rules() {}
+    private Rules() {}
 
-  static String name(String what, String name) {
-    if (!NAME.matcher(requireNonNull(name, what)).matches()) {
-      throw new ConfigurationException(
-          "The %s name %s is not allowed. Use 1 to 255 ASCII letters, digits, '.', '-' and '_'."
-              .formatted(what, quote(name)));
+    static String name(String what, String name) {
+        if (!NAME.matcher(requireNonNull(name, what)).matches()) {
+            throw new ConfigurationException(
+                    "The %s name %s is not allowed. Use 1 to 255 ASCII letters, digits, '.', '-' and '_'."
+                            .formatted(what, quote(name)));
+        }
+        if (name.regionMatches(true, 0, "waybill.", 0, 8) || name.regionMatches(true, 0, "waybill_", 0, 8)) {
+            throw new ConfigurationException(
+                    "The %s name %s starts like Waybill's own resources. Choose another prefix."
+                            .formatted(what, quote(name)));
+        }
+        return name;
     }
-    if (name.regionMatches(true, 0, "waybill.", 0, 8)
-        || name.regionMatches(true, 0, "waybill_", 0, 8)) {
-      throw new ConfigurationException(
-          "The %s name %s starts like Waybill's own resources. Choose another prefix."
-              .formatted(what, quote(name)));
-    }
-    return name;
-  }
 
-  /** Returns {@code headers} with one more. */
-  static Map<String, String> withHeader(Map<String, String> headers, String name, String value) {
-    if (!consistsOf(
-        name,
-        MAX_HEADER_NAME,
-        c -> c < 128 && (Character.isLetterOrDigit(c) || c == '.' || c == '-' || c == '_'))) {
-      throw new InvalidMessageException(
-          "The header name %s is not allowed. Use 1 to %d ASCII letters, digits, '.', '-' and '_'."
-              .formatted(quote(name), MAX_HEADER_NAME));
+    /** Returns {@code headers} with one more. */
+    static Map<String, String> withHeader(Map<String, String> headers, String name, String value) {
+        if (!consistsOf(
+                name,
+                MAX_HEADER_NAME,
+                c -> c < 128 && (Character.isLetterOrDigit(c) || c == '.' || c == '-' || c == '_'))) {
+            throw new InvalidMessageException(
+                    "The header name %s is not allowed. Use 1 to %d ASCII letters, digits, '.', '-' and '_'."
+                            .formatted(quote(name), MAX_HEADER_NAME));
+        }
+        String lower = name.toLowerCase(Locale.ROOT);
+        if (RESERVED_HEADERS.contains(lower) || RESERVED_PREFIXES.stream().anyMatch(lower::startsWith)) {
+            throw new InvalidMessageException(
+                    "The header name " + quote(name) + " is reserved by Waybill or by a broker. Rename it.");
+        }
+        return with(headers, name, value);
     }
-    String lower = name.toLowerCase(Locale.ROOT);
-    if (RESERVED_HEADERS.contains(lower)
-        || RESERVED_PREFIXES.stream().anyMatch(lower::startsWith)) {
-      throw new InvalidMessageException(
-          "The header name " + quote(name) + " is reserved by Waybill or by a broker. Rename it.");
-    }
-    return with(headers, name, value);
-  }
 
-  /** Returns {@code attributes} with one more. */
-  static Map<String, String> withAttribute(
-      Map<String, String> attributes, String name, String value) {
-    if (!consistsOf(
-        name, MAX_ATTRIBUTE_NAME, c -> (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9'))) {
-      throw new InvalidMessageException(
-          "The attribute name %s is not allowed. Use 1 to %d lower-case ASCII letters and digits."
-              .formatted(quote(name), MAX_ATTRIBUTE_NAME));
+    /** Returns {@code attributes} with one more. */
+    static Map<String, String> withAttribute(Map<String, String> attributes, String name, String value) {
+        if (!consistsOf(name, MAX_ATTRIBUTE_NAME, c -> (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9'))) {
+            throw new InvalidMessageException(
+                    "The attribute name %s is not allowed. Use 1 to %d lower-case ASCII letters and digits."
+                            .formatted(quote(name), MAX_ATTRIBUTE_NAME));
+        }
+        if (OWN_ATTRIBUTES.contains(name)) {
+            throw new InvalidMessageException(
+                    "Waybill sets the attribute " + quote(name) + " itself. Use its own option, if it has one.");
+        }
+        if (value.isEmpty()) {
+            throw new InvalidMessageException("The attribute " + quote(name) + " is empty. Leave it out.");
+        }
+        return with(attributes, name, value);
     }
-    if (OWN_ATTRIBUTES.contains(name)) {
-      throw new InvalidMessageException(
-          "Waybill sets the attribute "
-              + quote(name)
-              + " itself. Use its own option, if it has one.");
-    }
-    if (value.isEmpty()) {
-      throw new InvalidMessageException(
-          "The attribute " + quote(name) + " is empty. Leave it out.");
-    }
-    return with(attributes, name, value);
-  }
 
-  static String id(String what, String id) {
-    if (requireNonNull(id, what).isBlank() || Text.utf8Length(what, id) > MAX_ID_BYTES) {
-      throw new InvalidMessageException(
-          "The %s %s is not allowed. Use text of 1 to %d bytes that is not blank."
-              .formatted(what, quote(id), MAX_ID_BYTES));
+    static String id(String what, String id) {
+        if (requireNonNull(id, what).isBlank() || Text.utf8Length(what, id) > MAX_ID_BYTES) {
+            throw new InvalidMessageException("The %s %s is not allowed. Use text of 1 to %d bytes that is not blank."
+                    .formatted(what, quote(id), MAX_ID_BYTES));
+        }
+        return id;
     }
-    return id;
-  }
 
-  static int between(String what, int value, int least, int most) {
-    if (value < least || value > most) {
-      throw new ConfigurationException(
-          "%s must be from %d to %d, but is %d.".formatted(what, least, most, value));
+    static int between(String what, int value, int least, int most) {
+        if (value < least || value > most) {
+            throw new ConfigurationException(
+                    "%s must be from %d to %d, but is %d.".formatted(what, least, most, value));
+        }
+        return value;
     }
-    return value;
-  }
 
-  static Duration positive(String what, Duration value) {
-    if (value.isZero()) {
-      throw new ConfigurationException(what + " must be longer than zero.");
+    static Duration positive(String what, Duration value) {
+        if (value.isZero()) {
+            throw new ConfigurationException(what + " must be longer than zero.");
+        }
+        return notNegative(what, value);
     }
-    return notNegative(what, value);
-  }
 
-  static Duration notNegative(String what, Duration value) {
-    if (value.isNegative() || value.compareTo(LONGEST) > 0) {
-      throw new ConfigurationException(
-          what + " must be neither negative nor over 100 years, but is " + value + ".");
+    static Duration notNegative(String what, Duration value) {
+        if (value.isNegative() || value.compareTo(LONGEST) > 0) {
+            throw new ConfigurationException(
+                    what + " must be neither negative nor over 100 years, but is " + value + ".");
+        }
+        return value;
     }
-    return value;
-  }
 
-  static <E> List<E> append(List<E> list, E element) {
-    return Stream.concat(list.stream(), Stream.of(requireNonNull(element))).toList();
-  }
+    static <E> List<E> append(List<E> list, E element) {
+        return Stream.concat(list.stream(), Stream.of(requireNonNull(element))).toList();
+    }
 
-  private static boolean consistsOf(String name, int maxLength, IntPredicate allowed) {
-    for (int i = 0; i < name.length(); i++) {
-      if (!allowed.test(name.charAt(i))) {
-        return false;
-      }
+    private static boolean consistsOf(String name, int maxLength, IntPredicate allowed) {
+        for (int i = 0; i < name.length(); i++) {
+            if (!allowed.test(name.charAt(i))) {
+                return false;
+            }
+        }
+        return !name.isEmpty() && name.length() <= maxLength;
     }
-    return !name.isEmpty() && name.length() <= maxLength;
-  }
 
-  private static Map<String, String> with(Map<String, String> entries, String name, String value) {
-    Map<String, String> copy = new LinkedHashMap<>(entries);
-    copy.put(name, requireNonNull(value, name));
-    long bytes = 0;
-    for (Map.Entry<String, String> entry : copy.entrySet()) {
-      bytes += entry.getKey().length() + Text.utf8Length(entry.getKey(), entry.getValue());
+    private static Map<String, String> with(Map<String, String> entries, String name, String value) {
+        Map<String, String> copy = new LinkedHashMap<>(entries);
+        copy.put(name, requireNonNull(value, name));
+        long bytes = 0;
+        for (Map.Entry<String, String> entry : copy.entrySet()) {
+            bytes += entry.getKey().length() + Text.utf8Length(entry.getKey(), entry.getValue());
+        }
+        if (copy.size() > MAX_HEADERS || bytes > MAX_HEADER_BYTES) {
+            throw new InvalidMessageException(
+                    "With %s the message has %d headers of %d bytes, and the limit is %d of %d bytes. Move the data into the payload."
+                            .formatted(quote(name), copy.size(), bytes, MAX_HEADERS, MAX_HEADER_BYTES));
+        }
+        return Collections.unmodifiableMap(copy);
     }
-    if (copy.size() > MAX_HEADERS || bytes > MAX_HEADER_BYTES) {
-      throw new InvalidMessageException(
-          "With %s the message has %d headers of %d bytes, and the limit is %d of %d bytes. Move the data into the payload."
-              .formatted(quote(name), copy.size(), bytes, MAX_HEADERS, MAX_HEADER_BYTES));
-    }
-    return Collections.unmodifiableMap(copy);
-  }
 }

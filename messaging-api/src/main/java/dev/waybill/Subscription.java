@@ -5,42 +5,42 @@ import java.util.Optional;
 /** A running subscription or responder. Thread-safe, and usable from its own handler. */
 public interface Subscription extends AutoCloseable {
 
-  /** The name of the topic or endpoint. */
-  String topic();
+    /** The name of the topic or endpoint. */
+    String topic();
 
-  /** The group; empty for a broadcast and for a responder. */
-  Optional<String> group();
+    /** The group; empty for a broadcast and for a responder. */
+    Optional<String> group();
 
-  /** How it is now. */
-  Status status();
+    /** How it is now. */
+    Status status();
 
-  /**
-   * Starts no more handlers, and returns at once. Running handlers finish. This instance keeps its
-   * share of the group's partitions, so their messages wait.
-   */
-  void pause();
+    /**
+     * Starts no more handlers, and returns at once. Running handlers finish. This instance keeps its share of the
+     * group's partitions, so their messages wait.
+     */
+    void pause();
 
-  /** Carries on after {@link #pause()}. */
-  void resume();
+    /** Carries on after {@link #pause()}. */
+    void resume();
 
-  /**
-   * Lets running handlers finish, settles them and hands the rest back to the group, within the
-   * close timeout. It blocks, except in its own handler, where it starts the closing and returns.
-   */
-  @Override
-  void close();
+    /**
+     * Lets running handlers finish, settles them and hands the rest back to the group, within the close timeout. It
+     * blocks, except in its own handler, where it starts the closing and returns.
+     */
+    @Override
+    void close();
 
-  /** The states of a subscription. */
-  enum Status {
-    /** Attached to the broker and handling messages. */
-    RUNNING,
-    /** Attached to the broker, and paused. */
-    PAUSED,
-    /** Not attached, and trying to be. */
-    RECONNECTING,
-    /** Waiting for its handlers to finish. */
-    CLOSING,
-    /** Ended for good. */
-    CLOSED
-  }
+    /** The states of a subscription. */
+    enum Status {
+        /** Attached to the broker and handling messages. */
+        RUNNING,
+        /** Attached to the broker, and paused. */
+        PAUSED,
+        /** Not attached, and trying to be. */
+        RECONNECTING,
+        /** Waiting for its handlers to finish. */
+        CLOSING,
+        /** Ended for good. */
+        CLOSED
+    }
 }

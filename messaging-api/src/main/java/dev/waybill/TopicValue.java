@@ -6,106 +6,94 @@ import java.util.Optional;
 import java.util.function.Function;
 
 record TopicValue<T>(
-    String name,
-    TypeToken<T> type,
-    boolean isKeyed,
-    Optional<Function<? super T, String>> keyFunction,
-    int partitions,
-    Optional<Codec<T>> codec,
-    Optional<AsyncValidator<T>> validator,
-    boolean isUnvalidated,
-    boolean allowsNoSubscribers)
-    implements Topic<T> {
+        String name,
+        TypeToken<T> type,
+        boolean isKeyed,
+        Optional<Function<? super T, String>> keyFunction,
+        int partitions,
+        Optional<Codec<T>> codec,
+        Optional<AsyncValidator<T>> validator,
+        boolean isUnvalidated,
+        boolean allowsNoSubscribers)
+        implements Topic<T> {
 
-  private static final int DEFAULT_PARTITIONS = 8;
-  private static final int MAX_PARTITIONS = 10_000;
+    private static final int DEFAULT_PARTITIONS = 8;
+    private static final int MAX_PARTITIONS = 10_000;
 
-  static <T> Topic<T> of(String name, TypeToken<T> type) {
-    return new TopicValue<>(
-        Rules.name("topic", name),
-        requireNonNull(type, "type"),
-        false,
-        Optional.empty(),
-        DEFAULT_PARTITIONS,
-        Optional.empty(),
-        Optional.empty(),
-        false,
-        false);
-  }
+    static <T> Topic<T> of(String name, TypeToken<T> type) {
+        return new TopicValue<>(
+                Rules.name("topic", name),
+                requireNonNull(type, "type"),
+                false,
+                Optional.empty(),
+                DEFAULT_PARTITIONS,
+                Optional.empty(),
+                Optional.empty(),
+                false,
+                false);
+    }
 
-  @Override
-  public Topic<T> keyedBy(Function<? super T, String> key) {
-    return keyed(Optional.of(key));
-  }
+    @Override
+    public Topic<T> keyedBy(Function<? super T, String> key) {
+        return keyed(Optional.of(key));
+    }
 
-  @Override
-  public Topic<T> keyed() {
-    return keyed(Optional.empty());
-  }
+    @Override
+    public Topic<T> keyed() {
+        return keyed(Optional.empty());
+    }
 
-  private Topic<T> keyed(Optional<Function<? super T, String>> key) {
-    return new TopicValue<>(
-        name, type, true, key, partitions, codec, validator, isUnvalidated, allowsNoSubscribers);
-  }
+    private Topic<T> keyed(Optional<Function<? super T, String>> key) {
+        return new TopicValue<>(
+                name, type, true, key, partitions, codec, validator, isUnvalidated, allowsNoSubscribers);
+    }
 
-  @Override
-  public Topic<T> partitions(int count) {
-    Rules.between("partitions", count, 1, MAX_PARTITIONS);
-    return new TopicValue<>(
-        name,
-        type,
-        isKeyed,
-        keyFunction,
-        count,
-        codec,
-        validator,
-        isUnvalidated,
-        allowsNoSubscribers);
-  }
+    @Override
+    public Topic<T> partitions(int count) {
+        Rules.between("partitions", count, 1, MAX_PARTITIONS);
+        return new TopicValue<>(
+                name, type, isKeyed, keyFunction, count, codec, validator, isUnvalidated, allowsNoSubscribers);
+    }
 
-  @Override
-  public Topic<T> codec(Codec<T> own) {
-    return new TopicValue<>(
-        name,
-        type,
-        isKeyed,
-        keyFunction,
-        partitions,
-        Optional.of(own),
-        validator,
-        isUnvalidated,
-        allowsNoSubscribers);
-  }
+    @Override
+    public Topic<T> codec(Codec<T> own) {
+        return new TopicValue<>(
+                name,
+                type,
+                isKeyed,
+                keyFunction,
+                partitions,
+                Optional.of(own),
+                validator,
+                isUnvalidated,
+                allowsNoSubscribers);
+    }
 
-  @Override
-  public Topic<T> validatedByAsync(AsyncValidator<? super T> added) {
-    requireNonNull(added, "validator");
-    AsyncValidator<T> all =
-        validator.isEmpty()
-            ? added::validate
-            : payload ->
-                validator.get().validate(payload).thenCompose(ok -> added.validate(payload));
-    return validation(Optional.of(all), false);
-  }
+    @Override
+    public Topic<T> validatedByAsync(AsyncValidator<? super T> added) {
+        requireNonNull(added, "validator");
+        AsyncValidator<T> all = validator.isEmpty()
+                ? added::validate
+                : payload -> validator.get().validate(payload).thenCompose(ok -> added.validate(payload));
+        return validation(Optional.of(all), false);
+    }
 
-  @Override
-  public Topic<T> unvalidated() {
-    return validation(Optional.empty(), true);
-  }
+    @Override
+    public Topic<T> unvalidated() {
+        return validation(Optional.empty(), true);
+    }
 
-  private Topic<T> validation(Optional<AsyncValidator<T>> check, boolean off) {
-    return new TopicValue<>(
-        name, type, isKeyed, keyFunction, partitions, codec, check, off, allowsNoSubscribers);
-  }
+    private Topic<T> validation(Optional<AsyncValidator<T>> check, boolean off) {
+        return new TopicValue<>(name, type, isKeyed, keyFunction, partitions, codec, check, off, allowsNoSubscribers);
+    }
 
-  @Override
-  public Topic<T> allowingNoSubscribers() {
-    return new TopicValue<>(
-        name, type, isKeyed, keyFunction, partitions, codec, validator, isUnvalidated, true);
-  }
+    @Override
+    public Topic<T> allowingNoSubscribers() {
+        return new TopicValue<>(name, type, isKeyed, keyFunction, partitions, codec, validator, isUnvalidated, true);
+    }
 
-  @Override
-  public String toString() {
-    return (isKeyed ? "keyed topic " : "topic ") + name + " of " + type;
-  }
+    @Override
+    public String toString() {
+        return (isKeyed ? "keyed topic " : "topic ") + name + " of " + type;
+    }
 }

@@ -11,10 +11,10 @@ import java.util.concurrent.TimeoutException;
 @FunctionalInterface
 public interface Validator<T> {
 
-  /**
-   * Returns if the payload is valid. An exception marks it invalid for good, unless it is, or is
-   * caused by, an {@link IOException}, a {@link TimeoutException} or a {@link MessagingException}
-   * that is not permanent. Those mean that the check could not be made, so a consumer retries.
-   */
-  void validate(T payload) throws Exception;
+    /**
+     * Returns if the payload is valid. An exception marks it invalid for good, unless it is, or is caused by, an
+     * {@link IOException}, a {@link TimeoutException} or a {@link MessagingException} that is not permanent. Those mean
+     * that the check could not be made, so a consumer retries.
+     */
+    void validate(T payload) throws Exception;
 }

@@ -7,26 +7,24 @@ package dev.waybill.spi;
  * @param kind what it is for, which selects its retention
  * @param keyed whether to create it keyed
  * @param partitions how many partitions to create; on some brokers an unkeyed topic has just one
- * @param allowNoSubscribers whether a send that the broker discards for want of a group is a
- *     success
+ * @param allowNoSubscribers whether a send that the broker discards for want of a group is a success
  */
-public record Destination(
-    String name, Kind kind, boolean keyed, int partitions, boolean allowNoSubscribers) {
+public record Destination(String name, Kind kind, boolean keyed, int partitions, boolean allowNoSubscribers) {
 
-  /** What a topic is for. */
-  public enum Kind {
-    /** An application's topic, under the broker's own retention. */
-    TOPIC,
-    /**
-     * One group's dead letters. Nothing expires, what its only group has acknowledged is removed,
-     * and it takes any message of a {@link #TOPIC} with 16 KiB of headers more.
-     */
-    DEAD_LETTERS,
-    /** One group's replayed messages, kept as {@link #DEAD_LETTERS} are. */
-    REDELIVERIES,
-    /** An endpoint's requests, which are worthless after a few minutes. */
-    REQUESTS,
-    /** A reply inbox, read without a group, and as short-lived as {@link #REQUESTS}. */
-    REPLIES
-  }
+    /** What a topic is for. */
+    public enum Kind {
+        /** An application's topic, under the broker's own retention. */
+        TOPIC,
+        /**
+         * One group's dead letters. Nothing expires, what its only group has acknowledged is removed, and it takes any
+         * message of a {@link #TOPIC} with 16 KiB of headers more.
+         */
+        DEAD_LETTERS,
+        /** One group's replayed messages, kept as {@link #DEAD_LETTERS} are. */
+        REDELIVERIES,
+        /** An endpoint's requests, which are worthless after a few minutes. */
+        REQUESTS,
+        /** A reply inbox, read without a group, and as short-lived as {@link #REQUESTS}. */
+        REPLIES
+    }
 }

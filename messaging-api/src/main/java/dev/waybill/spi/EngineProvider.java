@@ -5,6 +5,6 @@ import dev.waybill.BrokerBuilder;
 /** How the API finds the engine. Only {@code messaging-core} implements it. */
 public interface EngineProvider {
 
-  /** A fresh builder. */
-  BrokerBuilder newBuilder();
+    /** A fresh builder. */
+    BrokerBuilder newBuilder();
 }

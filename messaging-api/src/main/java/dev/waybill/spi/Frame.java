@@ -7,28 +7,28 @@ import org.jspecify.annotations.Nullable;
 /** The bytes of one message. Safe on any thread; nobody changes its arrays. */
 public interface Frame {
 
-  /** What {@link #size()} adds for each header, which covers the brokers' own framing. */
-  int HEADER_OVERHEAD = 8;
+    /** What {@link #size()} adds for each header, which covers the brokers' own framing. */
+    int HEADER_OVERHEAD = 8;
 
-  /** The key, or null if there is none. */
-  byte @Nullable [] key();
+    /** The key, or null if there is none. */
+    byte @Nullable [] key();
 
-  /** The body, or null for a tombstone. */
-  byte @Nullable [] body();
+    /** The body, or null for a tombstone. */
+    byte @Nullable [] body();
 
-  /** The headers in order, with CloudEvents attributes named {@code ce_<name>}. */
-  List<Header> headers();
+    /** The headers in order, with CloudEvents attributes named {@code ce_<name>}. */
+    List<Header> headers();
 
-  /** About how many bytes it takes: the key, the body and the headers. */
-  default int size() {
-    int size = length(key()) + length(body());
-    for (Header header : headers()) {
-      size += HEADER_OVERHEAD + header.name().length() + length(header.value());
+    /** About how many bytes it takes: the key, the body and the headers. */
+    default int size() {
+        int size = length(key()) + length(body());
+        for (Header header : headers()) {
+            size += HEADER_OVERHEAD + header.name().length() + length(header.value());
+        }
+        return size;
     }
-    return size;
-  }
 
-  private static int length(byte @Nullable [] bytes) {
-    return bytes == null ? 0 : bytes.length;
-  }
+    private static int length(byte @Nullable [] bytes) {
+        return bytes == null ? 0 : bytes.length;
+    }
 }

@@ -9,13 +9,13 @@ package dev.waybill.spi;
  */
 public record Layout(Keying keying, int partitions, int maxMessageBytes) {
 
-  /** Whether a topic is keyed. */
-  public enum Keying {
-    /** It was created keyed. */
-    KEYED,
-    /** It was created unkeyed. */
-    UNKEYED,
-    /** Someone else created it, and it serves either way. */
-    ADOPTED
-  }
+    /** Whether a topic is keyed. */
+    public enum Keying {
+        /** It was created keyed. */
+        KEYED,
+        /** It was created unkeyed. */
+        UNKEYED,
+        /** Someone else created it, and it serves either way. */
+        ADOPTED
+    }
 }

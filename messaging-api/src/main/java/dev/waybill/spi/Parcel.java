@@ -4,20 +4,20 @@ import dev.waybill.Position;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message to send. The transport reports its outcome exactly once, from any thread. Neither
- * report blocks or runs the application's code.
+ * A message to send. The transport reports its outcome exactly once, from any thread. Neither report blocks or runs the
+ * application's code.
  */
 public interface Parcel extends Frame {
 
-  /**
-   * The partition, under the {@link Layout}: by Kafka's murmur2 rule if there is a key, and
-   * otherwise in rotation. Ask once.
-   */
-  int partition();
+    /**
+     * The partition, under the {@link Layout}: by Kafka's murmur2 rule if there is a key, and otherwise in rotation.
+     * Ask once.
+     */
+    int partition();
 
-  /** The broker holds it, at this position if it says. */
-  void stored(@Nullable Position position);
+    /** The broker holds it, at this position if it says. */
+    void stored(@Nullable Position position);
 
-  /** The broker did not confirm it. */
-  void failed(TransportException why);
+    /** The broker did not confirm it. */
+    void failed(TransportException why);
 }

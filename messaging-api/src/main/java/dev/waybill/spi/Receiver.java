@@ -5,45 +5,43 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Receives from one topic. It is confined to one thread, except where a method says otherwise. The
- * engine polls it without pause, however slow the handlers are; when it throws, the engine closes
- * it and opens another.
+ * Receives from one topic. It is confined to one thread, except where a method says otherwise. The engine polls it
+ * without pause, however slow the handlers are; when it throws, the engine closes it and opens another.
  */
 public interface Receiver extends AutoCloseable {
 
-  /**
-   * Returns the next messages, each shard's in order, or none after {@code maxWait}. A shard is
-   * {@linkplain Ownership#assigned assigned} before its first message, and then yields what is
-   * unacknowledged, oldest first.
-   *
-   * @param paused the shards to return nothing from; the same instance for as long as it is equal
-   * @throws TransportException {@code MISSING} if the topic has been deleted
-   */
-  List<Delivery> poll(Set<Integer> paused, Duration maxWait);
+    /**
+     * Returns the next messages, each shard's in order, or none after {@code maxWait}. A shard is
+     * {@linkplain Ownership#assigned assigned} before its first message, and then yields what is unacknowledged, oldest
+     * first.
+     *
+     * @param paused the shards to return nothing from; the same instance for as long as it is equal
+     * @throws TransportException {@code MISSING} if the topic has been deleted
+     */
+    List<Delivery> poll(Set<Integer> paused, Duration maxWait);
 
-  /** Ends the current poll, or the next, early and with nothing lost. Any thread; never blocks. */
-  void wake();
+    /** Ends the current poll, or the next, early and with nothing lost. Any thread; never blocks. */
+    void wake();
 
-  /**
-   * Settles messages of shards that it owns, without waiting for the broker. They come in any order
-   * across keys, and in order within a key. A key's later acknowledgement must never take effect
-   * without its earlier ones.
-   */
-  void ack(List<Delivery> done);
+    /**
+     * Settles messages of shards that it owns, without waiting for the broker. They come in any order across keys, and
+     * in order within a key. A key's later acknowledgement must never take effect without its earlier ones.
+     */
+    void ack(List<Delivery> done);
 
-  /** Blocks until the broker has confirmed every acknowledgement so far. */
-  void flush();
+    /** Blocks until the broker has confirmed every acknowledgement so far. */
+    void flush();
 
-  /**
-   * Whether it has joined its group, with shards or without, and is in touch with the broker. Any
-   * thread; never blocks.
-   */
-  boolean isAttached();
+    /**
+     * Whether it has joined its group, with shards or without, and is in touch with the broker. Any thread; never
+     * blocks.
+     */
+    boolean isAttached();
 
-  /**
-   * Leaves the group within about a second, which hands back whatever is unacknowledged. It calls
-   * no {@link Ownership} method, and never deletes a durable group.
-   */
-  @Override
-  void close();
+    /**
+     * Leaves the group within about a second, which hands back whatever is unacknowledged. It calls no
+     * {@link Ownership} method, and never deletes a durable group.
+     */
+    @Override
+    void close();
 }

@@ -6,18 +6,17 @@ import java.util.Set;
 /** Opens transports for some URL schemes. Found through {@link java.util.ServiceLoader}. */
 public interface TransportProvider {
 
-  /** The schemes, in lower case. */
-  Set<String> schemes();
+    /** The schemes, in lower case. */
+    Set<String> schemes();
 
-  /** The names of this broker's own options. The engine refuses any that nobody knows. */
-  Set<String> options();
+    /** The names of this broker's own options. The engine refuses any that nobody knows. */
+    Set<String> options();
 
-  /**
-   * Connects, and blocks until the broker has answered and accepted the credentials, for the
-   * connect timeout at most.
-   *
-   * @throws TransportException if it did not
-   * @throws ConfigurationException if a setting is wrong, or would void a promise
-   */
-  Transport open(TransportSettings settings);
+    /**
+     * Connects, and blocks until the broker has answered and accepted the credentials, for the connect timeout at most.
+     *
+     * @throws TransportException if it did not
+     * @throws ConfigurationException if a setting is wrong, or would void a promise
+     */
+    Transport open(TransportSettings settings);
 }

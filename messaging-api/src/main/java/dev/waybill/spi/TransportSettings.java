@@ -10,48 +10,48 @@ import java.util.OptionalLong;
 /** The URL and the options, parsed. No part of it may reach a log or an exception if secret. */
 public interface TransportSettings {
 
-  /** The scheme, in lower case. */
-  String scheme();
+    /** The scheme, in lower case. */
+    String scheme();
 
-  /** The hosts as they were written, each with its port if it had one. */
-  List<String> hosts();
+    /** The hosts as they were written, each with its port if it had one. */
+    List<String> hosts();
 
-  /** What follows the hosts, without the leading slash; empty if nothing does. */
-  String path();
+    /** What follows the hosts, without the leading slash; empty if nothing does. */
+    String path();
 
-  /** The user, percent-decoded. */
-  Optional<String> user();
+    /** The user, percent-decoded. */
+    Optional<String> user();
 
-  /** The password, percent-decoded. */
-  Optional<String> password();
+    /** The password, percent-decoded. */
+    Optional<String> password();
 
-  /** The instance's name, for a client id. */
-  String name();
+    /** The instance's name, for a client id. */
+    String name();
 
-  /** One of {@link TransportProvider#options()}, as text. */
-  Optional<String> text(String option);
+    /** One of {@link TransportProvider#options()}, as text. */
+    Optional<String> text(String option);
 
-  /** One of the options as a whole number in a range. */
-  OptionalLong number(String option, long least, long most);
+    /** One of the options as a whole number in a range. */
+    OptionalLong number(String option, long least, long most);
 
-  /** One of the options as a size in bytes, written like {@code 512KiB}. */
-  OptionalLong size(String option);
+    /** One of the options as a size in bytes, written like {@code 512KiB}. */
+    OptionalLong size(String option);
 
-  /** One of the options as one of some constants, in any letter case and with - for _. */
-  <E extends Enum<E>> Optional<E> choice(String option, Class<E> type);
+    /** One of the options as one of some constants, in any letter case and with - for _. */
+    <E extends Enum<E>> Optional<E> choice(String option, Class<E> type);
 
-  /** The {@code native.} options, without that prefix. */
-  Map<String, String> natives();
+    /** The {@code native.} options, without that prefix. */
+    Map<String, String> natives();
 
-  /** The customizers of that type, in the order given. */
-  <C extends TransportCustomizer> List<C> customizers(Class<C> type);
+    /** The customizers of that type, in the order given. */
+    <C extends TransportCustomizer> List<C> customizers(Class<C> type);
 
-  /** The limit on each blocking call, sends apart. */
-  Duration connectTimeout();
+    /** The limit on each blocking call, sends apart. */
+    Duration connectTimeout();
 
-  /** The time within which every parcel must be reported. */
-  Duration sendTimeout();
+    /** The time within which every parcel must be reported. */
+    Duration sendTimeout();
 
-  /** How much the engine leaves unreported at once, give or take one message for each thread. */
-  Window sendWindow();
+    /** How much the engine leaves unreported at once, give or take one message for each thread. */
+    Window sendWindow();
 }
