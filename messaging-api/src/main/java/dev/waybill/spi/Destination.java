@@ -7,9 +7,8 @@ package dev.waybill.spi;
  * @param kind what it is for, which selects its retention
  * @param keyed whether to create it keyed
  * @param partitions how many partitions to create; on some brokers an unkeyed topic has just one
- * @param allowNoSubscribers whether a send that the broker discards for want of a group is a success
  */
-public record Destination(String name, Kind kind, boolean keyed, int partitions, boolean allowNoSubscribers) {
+public record Destination(String name, Kind kind, boolean keyed, int partitions) {
 
     /** What a topic is for. */
     public enum Kind {

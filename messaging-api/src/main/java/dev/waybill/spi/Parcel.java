@@ -15,6 +15,9 @@ public interface Parcel extends Frame {
      */
     int partition();
 
+    /** Whether it counts as stored when the broker discards it for want of a group. */
+    boolean allowsNoSubscribers();
+
     /** The broker holds it, at this position if it says. */
     void stored(@Nullable Position position);
 

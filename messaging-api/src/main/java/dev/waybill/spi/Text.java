@@ -2,6 +2,10 @@ package dev.waybill.spi;
 
 import dev.waybill.InvalidMessageException;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.stream.IntStream;
 
 /** Puts users' text and values into errors and logs safely. */
 public final class Text {
@@ -36,6 +40,29 @@ public final class Text {
             return text;
         }
         return text.substring(0, Character.isHighSurrogate(text.charAt(max - 1)) ? max - 1 : max) + "...";
+    }
+
+    /** A sentence that suggests the known name nearest to a mistyped one, after a space. */
+    public static String suggestion(String typed, Collection<String> known) {
+        String folded = shorten(typed, LONGEST_QUOTE).toLowerCase(Locale.ROOT);
+        return known.stream()
+                .sorted()
+                .min(Comparator.comparingInt(name -> editDistance(folded, name.toLowerCase(Locale.ROOT))))
+                .map(name -> " Did you mean " + quote(name) + "?")
+                .orElse("");
+    }
+
+    private static int editDistance(String a, String b) {
+        int[] row = IntStream.rangeClosed(0, b.length()).toArray();
+        for (int i = 1; i <= a.length(); i++) {
+            int diagonal = row[0]++;
+            for (int j = 1; j <= b.length(); j++) {
+                int substituted = diagonal + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
+                diagonal = row[j];
+                row[j] = Math.min(substituted, Math.min(row[j], row[j - 1]) + 1);
+            }
+        }
+        return row[b.length()];
     }
 
     /** A duration as people write it: {@code 5 s} or {@code 250 ms}. */
