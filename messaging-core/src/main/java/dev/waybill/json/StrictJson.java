@@ -1,5 +1,10 @@
 package dev.waybill.json;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import java.time.Month;
+import java.util.OptionalDouble;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.StreamWriteConstraints;
 import tools.jackson.core.json.JsonFactory;
@@ -10,9 +15,14 @@ import tools.jackson.databind.cfg.CoercionInputShape;
 import tools.jackson.databind.cfg.DateTimeFeature;
 import tools.jackson.databind.cfg.EnumFeature;
 import tools.jackson.databind.cfg.JsonNodeFeature;
+import tools.jackson.databind.cfg.MapperConfig;
+import tools.jackson.databind.ext.jdk8.OptionalDoubleDeserializer;
+import tools.jackson.databind.introspect.AnnotatedMember;
+import tools.jackson.databind.introspect.JacksonAnnotationIntrospector;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.jsontype.BasicPolymorphicTypeValidator;
 import tools.jackson.databind.module.SimpleModule;
+import tools.jackson.databind.ser.std.ToStringSerializer;
 import tools.jackson.databind.type.LogicalType;
 
 /** Jackson's settings for the rules that {@link JsonCodec} states. */
@@ -60,6 +70,32 @@ final class StrictJson {
                 // A validator with no rules allows no class name.
                 .polymorphicTypeValidator(
                         BasicPolymorphicTypeValidator.builder().build())
-                .addModule(new SimpleModule("waybill-strict").setDeserializerModifier(new StrictValues()));
+                .annotationIntrospector(new RequiredPrimitives())
+                .addModule(new SimpleModule("waybill-strict")
+                        .addSerializer(Month.class, ToStringSerializer.instance) // By name, like any other enum.
+                        // Jackson skips the modifier for this reader unless a module supplies it.
+                        .addDeserializer(OptionalDouble.class, new OptionalDoubleDeserializer())
+                        .setDeserializerModifier(new StrictValues()));
+    }
+
+    /** Jackson itself passes a constructor zero for a primitive that is missing. */
+    private static final class RequiredPrimitives extends JacksonAnnotationIntrospector {
+        @Override
+        public @Nullable Boolean hasRequiredMarker(MapperConfig<?> config, AnnotatedMember member) {
+            if (member.getRawType().isPrimitive() && !isIgnored(config, member)) {
+                return true;
+            }
+            return super.hasRequiredMarker(config, member);
+        }
+
+        /** A record's {@code @JsonIgnore} lands on the accessor, not on the constructor's parameter. */
+        private boolean isIgnored(MapperConfig<?> config, AnnotatedMember member) {
+            String name = findImplicitPropertyName(config, member);
+            Class<?> owner = member.getDeclaringClass();
+            return owner.isRecord()
+                    && Stream.of(owner.getRecordComponents())
+                            .anyMatch(component -> component.getName().equals(name)
+                                    && component.getAccessor().isAnnotationPresent(JsonIgnore.class));
+        }
     }
 }

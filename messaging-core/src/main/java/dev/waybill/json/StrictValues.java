@@ -1,6 +1,7 @@
 package dev.waybill.json;
 
 import java.time.Year;
+import java.util.OptionalDouble;
 import java.util.Set;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -18,6 +19,7 @@ import tools.jackson.databind.deser.std.FromStringDeserializer;
 import tools.jackson.databind.exc.MismatchedInputException;
 import tools.jackson.databind.type.ArrayType;
 import tools.jackson.databind.type.LogicalType;
+import tools.jackson.databind.type.ReferenceType;
 
 /** Refuses the coercions that Jackson has no setting for. Types that need no check are read at full speed. */
 final class StrictValues extends ValueDeserializerModifier {
@@ -30,7 +32,8 @@ final class StrictValues extends ValueDeserializerModifier {
             float[].class,
             double.class,
             Double.class,
-            double[].class);
+            double[].class,
+            OptionalDouble.class);
 
     @Override
     public ValueDeserializer<?> modifyDeserializer(
@@ -53,6 +56,21 @@ final class StrictValues extends ValueDeserializerModifier {
     @Override
     public ValueDeserializer<?> modifyArrayDeserializer(
             DeserializationConfig config, ArrayType type, BeanDescription.Supplier bean, ValueDeserializer<?> reader) {
+        return modifyDeserializer(config, bean, reader);
+    }
+
+    @Override
+    public ValueDeserializer<?> modifyEnumDeserializer(
+            DeserializationConfig config, JavaType type, BeanDescription.Supplier bean, ValueDeserializer<?> reader) {
+        return modifyDeserializer(config, bean, reader);
+    }
+
+    @Override
+    public ValueDeserializer<?> modifyReferenceDeserializer(
+            DeserializationConfig config,
+            ReferenceType type,
+            BeanDescription.Supplier bean,
+            ValueDeserializer<?> reader) {
         return modifyDeserializer(config, bean, reader);
     }
 
