@@ -1,0 +1,241 @@
+package dev.waybill.core.boot;
+
+import static dev.waybill.spi.Text.quote;
+
+import dev.waybill.Admin;
+import dev.waybill.Codec;
+import dev.waybill.ConfigurationException;
+import dev.waybill.DeadLetters;
+import dev.waybill.EncodedMessage;
+import dev.waybill.Endpoint;
+import dev.waybill.Health;
+import dev.waybill.Message;
+import dev.waybill.MessageBroker;
+import dev.waybill.MessageHandler;
+import dev.waybill.PublishOptions;
+import dev.waybill.Receipt;
+import dev.waybill.RequestOptions;
+import dev.waybill.RespondOptions;
+import dev.waybill.Responder;
+import dev.waybill.SubscribeOptions;
+import dev.waybill.Subscription;
+import dev.waybill.Topic;
+import dev.waybill.core.feature.deadletter.DeadLetterOffice;
+import dev.waybill.core.feature.request.Answerer;
+import dev.waybill.core.feature.request.Requester;
+import dev.waybill.core.handle.LiveSubscription;
+import dev.waybill.core.handle.Services;
+import dev.waybill.core.runtime.Failures;
+import dev.waybill.core.send.Publisher;
+import dev.waybill.core.topology.Faults;
+import dev.waybill.core.wire.Envelope;
+import dev.waybill.core.wire.ReceivedMessage;
+import dev.waybill.spi.Delivery;
+import dev.waybill.spi.Text;
+import dev.waybill.spi.TransportException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** {@link MessageBroker} over any transport. It only delegates. */
+final class Engine implements MessageBroker, TestHooks {
+    /** Enough to leave the groups, with no wait for deliveries that stand at a gate which will not open. */
+    private static final Duration ABORT_TIMEOUT = Duration.ofSeconds(2);
+
+    private final Services services;
+    private final Publisher publisher;
+    private final Requester requester;
+    private final DeadLetterOffice deadLetters;
+    private final Lifecycle lifecycle;
+
+    Engine(Services services) {
+        this.services = services;
+        this.publisher = services.publisher();
+        this.requester = new Requester(services);
+        this.deadLetters = new DeadLetterOffice(services);
+        this.lifecycle = new Lifecycle(services, requester);
+    }
+
+    @Override
+    public String name() {
+        return services.settings().name();
+    }
+
+    @Override
+    public <T> Receipt publish(Topic<T> topic, T payload, PublishOptions options) {
+        return publisher.publish(topic, payload, options);
+    }
+
+    @Override
+    public <T> CompletableFuture<Receipt> publishAsync(Topic<T> topic, T payload, PublishOptions options) {
+        return publisher.publishAsync(topic, payload, options);
+    }
+
+    @Override
+    public <T> List<Receipt> publishAll(
+            Topic<T> topic, Iterable<? extends T> payloads, Function<? super T, PublishOptions> options) {
+        return publisher.publishAll(topic, payloads, options);
+    }
+
+    @Override
+    public <T> EncodedMessage encode(Topic<T> topic, T payload, PublishOptions options) {
+        return publisher.encode(topic, payload, options);
+    }
+
+    @Override
+    public Receipt forward(EncodedMessage message) {
+        return publisher.forward(message);
+    }
+
+    @Override
+    public CompletableFuture<Receipt> forwardAsync(EncodedMessage message) {
+        return publisher.forwardAsync(message);
+    }
+
+    @Override
+    public <T> Subscription subscribe(Topic<T> topic, SubscribeOptions options, MessageHandler<T> handler) {
+        services.validation().bind(topic);
+        return lifecycle.start(LiveSubscription.of(services, topic, options, handler));
+    }
+
+    @Override
+    public <Q, R> Subscription respond(Endpoint<Q, R> endpoint, RespondOptions options, Responder<Q, R> responder) {
+        return lifecycle.start(Answerer.subscription(services, endpoint, options, responder));
+    }
+
+    @Override
+    public <Q, R> R request(Endpoint<Q, R> endpoint, Q question, RequestOptions options) {
+        return requester.request(endpoint, question, options);
+    }
+
+    @Override
+    public <Q, R> CompletableFuture<R> requestAsync(Endpoint<Q, R> endpoint, Q question, RequestOptions options) {
+        return requester.requestAsync(endpoint, question, options);
+    }
+
+    @Override
+    public List<Subscription> subscriptions() {
+        return List.copyOf(lifecycle.subscriptions());
+    }
+
+    @Override
+    public void pause(String group) {
+        inGroup(group).forEach(Subscription::pause);
+    }
+
+    @Override
+    public void resume(String group) {
+        inGroup(group).forEach(Subscription::resume);
+    }
+
+    @Override
+    public void stop(String group) {
+        LiveSubscription.closeAll(inGroup(group), services.settings().closeTimeout());
+    }
+
+    private List<LiveSubscription> inGroup(String group) {
+        List<LiveSubscription> open = lifecycle.subscriptions();
+        List<LiveSubscription> members = open.stream()
+                .filter(subscription -> subscription.group().equals(Optional.of(group)))
+                .toList();
+        if (members.isEmpty()) {
+            List<String> known = open.stream()
+                    .flatMap(subscription -> subscription.group().stream())
+                    .toList();
+            throw new ConfigurationException("This instance has no open subscription in the group " + quote(group) + "."
+                    + Text.suggestion(group, known));
+        }
+        return members;
+    }
+
+    @Override
+    public DeadLetters deadLetters(String topic, String group) {
+        return deadLetters.of(topic, group);
+    }
+
+    @Override
+    public Admin admin() {
+        return this::declare;
+    }
+
+    private void declare(Topic<?> topic, String... groups) {
+        services.forwarder().checkOpen();
+        services.validation().bind(topic);
+        List<String> checked = Stream.of(groups)
+                .flatMap(group -> SubscribeOptions.group(group).group().stream())
+                .toList();
+        try {
+            services.topology().declareAhead(topic, checked);
+        } catch (TransportException e) {
+            throw Faults.translate(e);
+        }
+    }
+
+    @Override
+    public <T> Codec<T> codec(Topic<T> topic) {
+        return services.codecs().of(topic);
+    }
+
+    @Override
+    public Health health() {
+        if (lifecycle.isClosing()) {
+            return new Health(List.of("The broker " + name() + " is closed."));
+        }
+        List<String> problems = new ArrayList<>();
+        try {
+            services.transport().ping();
+        } catch (TransportException e) {
+            problems.add(Failures.message(e));
+        }
+        lifecycle
+                .subscriptions()
+                .forEach(subscription -> subscription.problems().forEach(problems::add));
+        requester.problem().ifPresent(problems::add);
+        return new Health(problems);
+    }
+
+    @Override
+    public <C> Optional<C> unwrap(Class<C> type) {
+        return services.transport().unwrap(type);
+    }
+
+    @Override
+    public void closeOnShutdown() {
+        lifecycle.closeOnShutdown();
+    }
+
+    @Override
+    public void awaitClosed() throws InterruptedException {
+        lifecycle.awaitClosed();
+    }
+
+    @Override
+    public void close() {
+        lifecycle.close(services.settings().closeTimeout());
+    }
+
+    @Override
+    public String nativeName(Topic<?> topic) {
+        return services.names().topic(topic).name();
+    }
+
+    @Override
+    public <T> Message<T> read(Topic<T> topic, Delivery delivery) {
+        return new ReceivedMessage<>(
+                new Envelope(services.codecs().source(topic, Optional.empty()), delivery), codec(topic), 1);
+    }
+
+    /** Closes an engine whose start has failed. */
+    void abort() {
+        lifecycle.close(ABORT_TIMEOUT);
+    }
+
+    @Override
+    public String toString() {
+        return name() + " on " + services.transport().brokerName();
+    }
+}

@@ -1,0 +1,226 @@
+package dev.waybill.core.dispatch;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waybill.core.receive.Held;
+import dev.waybill.core.receive.Shard;
+import dev.waybill.core.receive.Sink;
+import dev.waybill.core.runtime.Crew;
+import dev.waybill.core.runtime.Deadline;
+import dev.waybill.core.runtime.Scheduler;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives one subscription's ready lanes to its workers. A worker takes the lock once for each message, to hand one lane
+ * back and take the next. A lane that waits for a retry holds no worker.
+ */
+public final class Dispatcher implements Sink {
+    /** How long an interrupted handler gets to leave before its successor may start. */
+    private static final Duration GRACE = Duration.ofSeconds(1);
+
+    private final Scheduler scheduler;
+    private final Processor processor;
+    private final Duration slowAfter;
+    private final Consumer<Job> onSlow;
+    private final Crew crew;
+
+    // Guarded by this.
+    private final Lanes lanes = new Lanes();
+    private CompletableFuture<Void> evictedReturned = new CompletableFuture<>();
+    private Scheduler.@Nullable Timer watch;
+    private boolean paused;
+    private boolean closed;
+
+    /**
+     * A dispatcher with no work yet.
+     *
+     * @param onSlow hears once of each go that has run for {@code slowAfter}, on the timer's thread
+     */
+    public Dispatcher(
+            Scheduler scheduler, int concurrency, Processor processor, Duration slowAfter, Consumer<Job> onSlow) {
+        this.scheduler = scheduler;
+        this.processor = processor;
+        this.slowAfter = slowAfter;
+        this.onSlow = onSlow;
+        this.crew = new Crew(scheduler, concurrency, this::work, this::hasWork);
+    }
+
+    @Override
+    public void admit(List<Held> messages) {
+        synchronized (this) {
+            if (closed) {
+                return;
+            }
+            messages.forEach(held -> lanes.add(new Job(held)));
+            if (watch == null) {
+                watch = scheduler.schedule(slowAfter, this::reportSlow);
+            }
+        }
+        recruitIfNeeded();
+    }
+
+    /** Stops or resumes the starting of handlers. */
+    public void setPaused(boolean paused) {
+        synchronized (this) {
+            this.paused = paused;
+        }
+        recruitIfNeeded();
+    }
+
+    @Override
+    public void evict(Set<Shard> shards, Deadline deadline) {
+        evict(job -> shards.contains(job.held().shard()), deadline);
+    }
+
+    private void evict(Predicate<Job> doomed, Deadline deadline) {
+        synchronized (this) {
+            lanes.evict(doomed);
+        }
+        recruitIfNeeded();
+        Duration grace = Duration.ofNanos(Math.min(GRACE.toNanos(), deadline.nanosLeft() / 10));
+        if (!awaitReturn(doomed.and(job -> !job.isCutOff()), new Deadline(deadline.nanoTime() - grace.toNanos()))) {
+            cutOff(doomed);
+            awaitReturn(doomed, deadline);
+        }
+    }
+
+    /** Starts no more handlers, ever. Returns at once. */
+    public synchronized void stop() {
+        closed = true;
+        lanes.evict(job -> true);
+        if (watch != null) {
+            watch.cancel();
+        }
+    }
+
+    /** After {@link #stop()}, blocks while handlers finish, and interrupts those that will not. */
+    public void drain(Deadline deadline) {
+        evict(job -> true, deadline);
+    }
+
+    /** Whether the caller is one of this dispatcher's handlers. */
+    public synchronized boolean isCurrent() {
+        return lanes.running().anyMatch(lane -> Thread.currentThread().equals(lane.runner));
+    }
+
+    private synchronized boolean hasWork() {
+        return !paused && lanes.hasReady();
+    }
+
+    private void recruitIfNeeded() {
+        if (hasWork()) {
+            crew.recruit();
+        }
+    }
+
+    private void work() {
+        Lane lane = null;
+        Optional<Duration> outcome = Optional.empty();
+        while (true) {
+            long now = scheduler.nanoTime();
+            Job job;
+            boolean more;
+            synchronized (this) {
+                if (lane != null) {
+                    handBack(lane, outcome);
+                }
+                lane = paused ? null : lanes.takeReady();
+                if (lane == null) {
+                    return;
+                }
+                lane.runner = Thread.currentThread();
+                lane.runningSince = now;
+                lane.reportedSlow = false;
+                job = lane.first();
+                more = lanes.hasReady();
+            }
+            if (more) {
+                crew.recruit();
+            }
+            outcome = processor.process(job);
+        }
+    }
+
+    private void handBack(Lane lane, Optional<Duration> again) {
+        Job job = lane.first();
+        lane.runner = null;
+        Thread.interrupted(); // Interrupts are sent under the lock, so none can reach the next job.
+        if (job.evicted) {
+            signalEvicted();
+        } else if (again.isPresent()) {
+            lane.rest = scheduler.schedule(again.get(), () -> endRest(lane, job));
+            return;
+        }
+        lane.removeFirst();
+        if (again.isEmpty() && !job.isCutOff()) {
+            job.held().finish();
+        }
+        lanes.requeue(lane);
+    }
+
+    private void endRest(Lane lane, Job job) {
+        synchronized (this) {
+            if (job.evicted) {
+                return;
+            }
+            lane.rest = null;
+            lanes.requeue(lane);
+        }
+        recruitIfNeeded();
+    }
+
+    private boolean awaitReturn(Predicate<Job> awaited, Deadline deadline) {
+        while (true) {
+            CompletableFuture<Void> change;
+            synchronized (this) {
+                if (lanes.running().map(Lane::first).noneMatch(awaited)) {
+                    return true;
+                }
+                change = evictedReturned;
+            }
+            if (!deadline.await(change)) {
+                return false;
+            }
+        }
+    }
+
+    private void signalEvicted() {
+        evictedReturned.complete(null);
+        evictedReturned = new CompletableFuture<>();
+    }
+
+    private synchronized void cutOff(Predicate<Job> doomed) {
+        lanes.running().filter(lane -> doomed.test(lane.first())).forEach(lane -> {
+            lane.first().cutOff();
+            requireNonNull(lane.runner).interrupt();
+        });
+        signalEvicted();
+    }
+
+    private void reportSlow() {
+        List<Job> slow = new ArrayList<>();
+        synchronized (this) {
+            long now = scheduler.nanoTime();
+            long next = slowAfter.toNanos();
+            for (Lane lane : lanes.running().filter(lane -> !lane.reportedSlow).toList()) {
+                long left = lane.runningSince + slowAfter.toNanos() - now;
+                if (left <= 0) {
+                    lane.reportedSlow = true;
+                    slow.add(lane.first());
+                } else {
+                    next = Math.min(next, Math.max(left, slowAfter.toNanos() / 30));
+                }
+            }
+            watch = closed || lanes.isEmpty() ? null : scheduler.schedule(Duration.ofNanos(next), this::reportSlow);
+        }
+        slow.forEach(onSlow);
+    }
+}

@@ -1,0 +1,241 @@
+package dev.waybill.core.receive;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waybill.BrokerUnavailableException;
+import dev.waybill.MessagingObserver.Rebalance.Change;
+import dev.waybill.RetryPolicy;
+import dev.waybill.StartAt;
+import dev.waybill.core.runtime.Deadline;
+import dev.waybill.core.runtime.Failures;
+import dev.waybill.core.runtime.Scheduler;
+import dev.waybill.core.topology.Faults;
+import dev.waybill.core.topology.Topology;
+import dev.waybill.spi.Delivery;
+import dev.waybill.spi.Receiver;
+import dev.waybill.spi.ReceiverSpec;
+import dev.waybill.spi.Transport;
+import dev.waybill.spi.TransportException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The thread of one receiver: it polls, passes messages to a sink and acknowledges what is finished. Once the receiver
+ * has attached, any failure is met by opening another, for ever.
+ */
+public final class Pump {
+    private static final Logger LOG = LoggerFactory.getLogger(Pump.class);
+    private static final Duration ATTACHING_POLL = Duration.ofMillis(10);
+    private static final Duration BUSY_POLL = Duration.ofMillis(50);
+    private static final Duration IDLE_POLL = Duration.ofSeconds(1);
+    private static final RetryPolicy REOPENING =
+            RetryPolicy.forever().backoff(Duration.ofMillis(100), Duration.ofSeconds(5));
+    private static final Duration STABLE = Duration.ofSeconds(10);
+
+    private final Transport transport;
+    private final Topology topology;
+    private final ReceiverSpec spec;
+    private final Sink sink;
+    private final Listener listener;
+    private final Ledger ledger;
+    private final CompletableFuture<Void> attached = new CompletableFuture<>();
+    private final CompletableFuture<Void> stopping = new CompletableFuture<>();
+    private final CompletableFuture<Void> stopped = new CompletableFuture<>();
+    private volatile @Nullable Thread thread;
+    private volatile @Nullable Receiver receiver;
+    private volatile @Nullable Throwable trouble;
+
+    /** Hears what happens to a pump, on its thread. */
+    public interface Listener {
+        /** Ownership changed. */
+        default void changed(Change change, Set<Integer> shards) {}
+
+        /** Messages are gone unread. */
+        default void missed(String detail) {}
+    }
+
+    /** A pump for a topic and group that have been declared. */
+    public Pump(Transport transport, Topology topology, ReceiverSpec spec, Sink sink, Listener listener) {
+        this.transport = transport;
+        this.topology = topology;
+        this.spec = spec;
+        this.sink = sink;
+        this.listener = listener;
+        this.ledger = new Ledger(spec.topic(), spec.window(), this::wake);
+    }
+
+    /** Starts the thread. */
+    public void start(Scheduler scheduler) {
+        thread = scheduler.startThread("receive-" + spec.topic().name(), this::run);
+    }
+
+    /**
+     * Blocks until the first receiver has attached, and throws what stopped it if it failed. A group that is only slow
+     * to let it in is no failure, since the broker keeps the group's messages.
+     */
+    public void awaitAttached(Deadline deadline) {
+        deadline.await(attached);
+        if (attached.complete(null) && spec.group() == null) { // From here on a failure means reopening.
+            throw new BrokerUnavailableException(
+                    "Could not start reading %s within the connect timeout."
+                            .formatted(spec.topic().name()),
+                    null);
+        }
+        try {
+            attached.getNow(null);
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof TransportException cause ? Faults.translate(cause) : Failures.unchecked(e);
+        }
+    }
+
+    /** What is wrong, unless a receiver is attached. */
+    public Optional<String> problem() {
+        Receiver current = receiver;
+        Throwable cause = trouble;
+        if (current != null && cause == null && current.isAttached()) {
+            return Optional.empty();
+        }
+        return Optional.of("The reader of " + spec.topic().name() + " is not attached"
+                + (cause == null ? "." : ": " + Failures.message(cause)));
+    }
+
+    /** Pauses or resumes every shard. Polling and acknowledging go on. */
+    public void setFetching(boolean fetching) {
+        ledger.setFetching(fetching);
+        wake();
+    }
+
+    /** Has the thread acknowledge what is finished, flush and close its receiver. Returns at once. */
+    public void stop() {
+        stopping.complete(null);
+        wake();
+    }
+
+    /** Waits for {@link #stop()} to finish, and interrupts a broker that will not answer. */
+    public void awaitStopped(Deadline deadline) {
+        Thread running = thread;
+        if (running != null && !deadline.share(80).await(stopped)) {
+            running.interrupt();
+            deadline.await(stopped);
+        }
+    }
+
+    private void wake() {
+        Receiver current = receiver;
+        if (current != null) {
+            current.wake();
+        }
+    }
+
+    private void run() {
+        try {
+            for (int failures = 0; !stopping.isDone(); ) {
+                Deadline stable = Deadline.after(STABLE);
+                try {
+                    receive(failures == 0 ? spec : redeclared());
+                } catch (RuntimeException | Error e) {
+                    failures = stable.hasPassed() ? 1 : failures + 1;
+                    recover(e, failures);
+                }
+            }
+        } finally {
+            attached.complete(null);
+            stopped.complete(null);
+        }
+    }
+
+    /** The topic may have been deleted, and then all that its successor holds is new to the group. */
+    private ReceiverSpec redeclared() {
+        StartAt start = spec.group() == null ? StartAt.latest() : StartAt.earliest();
+        topology.declare(spec.topic(), spec.group(), start);
+        return new ReceiverSpec(spec.topic(), spec.group(), start, spec.window());
+    }
+
+    private void recover(Throwable failure, int failures) {
+        String name = spec.topic().name();
+        if (stopping.isDone()) {
+            LOG.warn(
+                    "The last acknowledgements on {} were not confirmed, so their messages may come again: {}",
+                    name,
+                    Failures.message(failure));
+        } else if (attached.completeExceptionally(failure)) {
+            stop();
+        } else {
+            if (Integer.bitCount(failures) == 1) { // Ever more rarely.
+                LOG.warn(
+                        "Reading {} failed, and will be tried again (failure {}): {}",
+                        name,
+                        failures,
+                        Failures.stack(failure));
+            }
+            Deadline.after(REOPENING.next(failures, failure).orElseThrow()).await(stopping);
+        }
+    }
+
+    private void receive(ReceiverSpec what) {
+        Handover handover = new Handover(ledger, sink, listener, this::settle);
+        try (Receiver open = transport.receiver(what, handover)) {
+            receiver = open;
+            try {
+                pump(open);
+                settle();
+            } catch (RuntimeException | Error e) {
+                trouble = e;
+                handover.lost(ledger.owned()); // Before closing the receiver lets a successor start.
+                throw e;
+            }
+        } catch (RuntimeException | Error e) {
+            trouble = e;
+            throw e;
+        } finally {
+            receiver = null;
+        }
+    }
+
+    private void pump(Receiver open) {
+        boolean live = false;
+        while (!stopping.isDone()) {
+            acknowledge(open);
+            Duration wait = !live ? ATTACHING_POLL : ledger.isBusy() ? BUSY_POLL : IDLE_POLL;
+            List<Delivery> deliveries = open.poll(ledger.paused(), wait);
+            if (!live && open.isAttached()) {
+                live = true;
+                onAttached();
+            }
+            if (!deliveries.isEmpty()) {
+                sink.admit(ledger.hold(deliveries));
+            }
+        }
+    }
+
+    private void onAttached() {
+        if (trouble != null) {
+            trouble = null;
+            LOG.info("Reading {} again.", spec.topic().name());
+            if (spec.group() == null) {
+                listener.missed("Its receiver failed, and what was published until another had opened was missed.");
+            }
+        }
+        attached.complete(null);
+    }
+
+    private void acknowledge(Receiver open) {
+        List<Delivery> finished = ledger.takeFinished();
+        if (!finished.isEmpty()) {
+            open.ack(finished);
+        }
+    }
+
+    private void settle() {
+        Receiver open = requireNonNull(receiver);
+        acknowledge(open);
+        open.flush();
+    }
+}

@@ -1,0 +1,32 @@
+package dev.waybill.core.receive;
+
+import dev.waybill.spi.Destination;
+
+/**
+ * One spell of owning a partition. Owning it again makes a new shard, so nothing that is left of an earlier spell is
+ * ever acknowledged.
+ */
+public final class Shard {
+    private final Ledger ledger;
+    private final Destination topic;
+
+    // Guarded by the ledger.
+    int messages;
+    long bytes;
+    boolean full;
+    boolean owned = true;
+
+    Shard(Ledger ledger, Destination topic) {
+        this.ledger = ledger;
+        this.topic = topic;
+    }
+
+    /** The topic that it is part of. */
+    public Destination topic() {
+        return topic;
+    }
+
+    Ledger ledger() {
+        return ledger;
+    }
+}

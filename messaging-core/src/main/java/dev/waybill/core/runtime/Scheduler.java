@@ -1,0 +1,42 @@
+package dev.waybill.core.runtime;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+
+/**
+ * The engine's one source of time and threads, which a test replaces to move the clock by hand and to know when all
+ * work is done. Limits on real blocking, such as closing, use {@link Deadline}.
+ */
+public interface Scheduler extends Executor, AutoCloseable {
+
+    /** The time in milliseconds since the epoch. */
+    long millis();
+
+    /** A monotonic reading, for measuring. */
+    long nanoTime();
+
+    /** Runs a task after a delay. The task must be quick, and run none of the application's code. */
+    Timer schedule(Duration delay, Runnable task);
+
+    /** Runs a task, which may block, on a thread that it has to itself. */
+    @Override
+    void execute(Runnable task);
+
+    /** Starts a long-lived platform thread, for a vendor's client to block in. */
+    Thread startThread(String role, Runnable task);
+
+    /** Blocks for a result that may have to wait for one of this scheduler's timers, as {@link Futures#join} does. */
+    <T> T join(CompletableFuture<T> future) throws InterruptedException;
+
+    /** Drops the timers and lets idle threads go. Running tasks carry on. */
+    @Override
+    void close();
+
+    /** A scheduled task. */
+    @FunctionalInterface
+    interface Timer {
+        /** Forgets the task, unless it has started. */
+        void cancel();
+    }
+}

@@ -1,0 +1,72 @@
+package dev.waybill.core.send;
+
+import dev.waybill.Message;
+import dev.waybill.PublishOptions;
+import dev.waybill.core.runtime.Futures;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a thread is handling, so that its publishes inherit the correlation and hold back the settlement. One scope
+ * covers every broker in the process. Confined to its thread.
+ */
+public final class HandlerScope implements AutoCloseable {
+    private static final ThreadLocal<@Nullable HandlerScope> CURRENT = new ThreadLocal<>();
+
+    private final Message<?> message;
+    private @Nullable Deque<CompletableFuture<?>> publishes;
+
+    private HandlerScope(Message<?> message) {
+        this.message = message;
+    }
+
+    /** Marks this thread as handling a message, until the scope is closed. */
+    public static HandlerScope enter(Message<?> message) {
+        HandlerScope scope = new HandlerScope(message);
+        CURRENT.set(scope);
+        return scope;
+    }
+
+    /** The options with the handled message as their cause, unless they have one. */
+    public static PublishOptions inherit(PublishOptions options) {
+        HandlerScope scope = CURRENT.get();
+        return scope == null || options.causationId().isPresent() ? options : options.causedBy(scope.message);
+    }
+
+    /** Makes the handler on this thread, if there is one, depend on a publish. */
+    static void track(CompletableFuture<?> publish) {
+        HandlerScope scope = CURRENT.get();
+        if (scope != null) {
+            scope.add(publish);
+        }
+    }
+
+    private void add(CompletableFuture<?> publish) {
+        if (publishes == null) {
+            publishes = new ArrayDeque<>();
+        }
+        CompletableFuture<?> oldest = publishes.peek();
+        while (oldest != null && oldest.isDone()) { // A handler may publish millions.
+            if (oldest.isCompletedExceptionally()) {
+                return; // The attempt has failed already.
+            }
+            publishes.remove();
+            oldest = publishes.peek();
+        }
+        publishes.add(publish);
+    }
+
+    /** Blocks until the publishes started so far are confirmed, and throws the first failure. */
+    public void awaitPublishes() throws InterruptedException {
+        while (publishes != null && !publishes.isEmpty()) {
+            Futures.join(publishes.remove());
+        }
+    }
+
+    @Override
+    public void close() {
+        CURRENT.set(null);
+    }
+}

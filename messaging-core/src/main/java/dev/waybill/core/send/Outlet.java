@@ -1,0 +1,73 @@
+package dev.waybill.core.send;
+
+import dev.waybill.core.wire.Partitioner;
+import dev.waybill.spi.Destination;
+import dev.waybill.spi.Sender;
+import dev.waybill.spi.Transport;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/** One topic's way to the transport: its sender, its fences and its turn among partitions. */
+final class Outlet {
+    private final Transport transport;
+    private final Destination topic;
+    private final Fences fences = new Fences();
+    private final AtomicInteger rotation =
+            new AtomicInteger(ThreadLocalRandom.current().nextInt());
+    private final Lock reopening = new ReentrantLock();
+    private volatile @Nullable Sender sender;
+
+    Outlet(Transport transport, Destination topic) {
+        this.transport = transport;
+        this.topic = topic;
+    }
+
+    Destination topic() {
+        return topic;
+    }
+
+    Fences fences() {
+        return fences;
+    }
+
+    int partition(byte @Nullable [] key, int partitions) {
+        return key != null
+                ? Partitioner.partition(key, partitions)
+                : Math.floorMod(rotation.getAndIncrement(), partitions);
+    }
+
+    /**
+     * A working sender. A broken one is closed first, which reports its parcels and so raises their fences: look at
+     * those only after this call.
+     */
+    Sender sender() {
+        Sender current = sender;
+        return current != null && !current.isBroken() ? current : reopen();
+    }
+
+    private Sender reopen() {
+        reopening.lock();
+        try {
+            Sender current = sender;
+            if (current == null || current.isBroken()) {
+                close();
+                current = transport.sender(topic);
+                sender = current;
+            }
+            return current;
+        } finally {
+            reopening.unlock();
+        }
+    }
+
+    void close() {
+        Sender current = sender;
+        if (current != null) {
+            current.close();
+            sender = null;
+        }
+    }
+}

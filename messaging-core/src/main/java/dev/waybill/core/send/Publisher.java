@@ -1,0 +1,182 @@
+package dev.waybill.core.send;
+
+import static dev.waybill.spi.Text.quote;
+
+import dev.waybill.EncodedMessage;
+import dev.waybill.MessageBroker;
+import dev.waybill.MessagingException;
+import dev.waybill.Outgoing;
+import dev.waybill.PublishException;
+import dev.waybill.PublishOptions;
+import dev.waybill.Receipt;
+import dev.waybill.Topic;
+import dev.waybill.core.config.Settings;
+import dev.waybill.core.runtime.Deadline;
+import dev.waybill.core.runtime.Failures;
+import dev.waybill.core.runtime.Futures;
+import dev.waybill.core.runtime.Scheduler;
+import dev.waybill.core.topology.Names;
+import dev.waybill.core.wire.EnvelopeWriter;
+import dev.waybill.spi.Destination;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The ways to publish, each built from validation, the encoder and the forwarder. */
+public final class Publisher {
+    private final Validation validation;
+    private final Encoder encoder;
+    private final Forwarder forwarder;
+    private final Names names;
+    private final Scheduler scheduler;
+    private final AwaitingValidation awaitingValidation;
+    private final Duration sendTimeout;
+
+    /** Joins the parts. */
+    public Publisher(
+            Validation validation,
+            Encoder encoder,
+            Forwarder forwarder,
+            Callbacks callbacks,
+            Names names,
+            Scheduler scheduler,
+            Settings settings) {
+        this.validation = validation;
+        this.encoder = encoder;
+        this.forwarder = forwarder;
+        this.names = names;
+        this.scheduler = scheduler;
+        this.awaitingValidation = new AwaitingValidation(callbacks, settings.sendWindow());
+        this.sendTimeout = settings.sendTimeout();
+    }
+
+    /** See {@link MessageBroker#publish}. */
+    public <T> Receipt publish(Topic<T> topic, T payload, PublishOptions options) {
+        Draft<T> draft = draft(topic, payload, options);
+        return confirmed(start(draft, false, null), draft.id());
+    }
+
+    /** See {@link MessageBroker#publishAsync}. */
+    public <T> CompletableFuture<Receipt> publishAsync(Topic<T> topic, T payload, PublishOptions options) {
+        return unawaited(() -> start(draft(topic, payload, options), true, null));
+    }
+
+    /** See {@link MessageBroker#publishAll}. */
+    public <T> List<Receipt> publishAll(
+            Topic<T> topic, Iterable<? extends T> payloads, Function<? super T, PublishOptions> options) {
+        Batch batch = new Batch();
+        List<CompletableFuture<Receipt>> sends = new ArrayList<>();
+        try {
+            for (T payload : payloads) {
+                forwarder.checkRoom();
+                CompletableFuture<Receipt> send = start(draft(topic, payload, options.apply(payload)), false, batch);
+                sends.add(send);
+                if (send.isCompletedExceptionally() || batch.hasFailed()) {
+                    break;
+                }
+                forwarder.awaitRoom();
+            }
+        } catch (RuntimeException e) {
+            sends.add(CompletableFuture.failedFuture(e));
+        }
+        return Batch.receipts(topic.name(), sends);
+    }
+
+    /** See {@link MessageBroker#encode}. */
+    public <T> EncodedMessage encode(Topic<T> topic, T payload, PublishOptions options) {
+        Draft<T> draft = draft(topic, payload, options);
+        AtomicReference<@Nullable EncodedMessage> encoded = new AtomicReference<>();
+        try {
+            Futures.join(validation.ofPublish(topic, payload));
+            Futures.join(encoder.encode(draft, message -> {
+                encoded.set(message);
+                return CompletableFuture.completedFuture(new Receipt(topic.name(), message.id(), Optional.empty()));
+            }));
+        } catch (InterruptedException e) {
+            throw Failures.interrupted("encoding a message for " + topic.name(), e);
+        }
+        return Optional.ofNullable(encoded.get())
+                .orElseThrow(() -> new MessagingException(
+                        "An egress behaviour did not pass the message on, so there is nothing to encode."));
+    }
+
+    /** See {@link MessageBroker#forward}. */
+    public Receipt forward(EncodedMessage message) {
+        return confirmed(forward(message, false), message.id());
+    }
+
+    /** See {@link MessageBroker#forwardAsync}. */
+    public CompletableFuture<Receipt> forwardAsync(EncodedMessage message) {
+        return unawaited(() -> forward(message, true));
+    }
+
+    /** Starts sending a request or a reply, and never throws. The future may complete on a client's I/O thread. */
+    public CompletableFuture<Receipt> send(Destination to, Draft<?> draft) {
+        return Futures.capture(() -> {
+            boolean observed = encoder.hasBehaviors();
+            return encoder.encode(draft, message -> forwarder.send(to, message, observed, null));
+        });
+    }
+
+    /** Waits for the publishes under way, and refuses more. */
+    public void close(Deadline deadline) {
+        awaitingValidation.awaitEmpty(deadline);
+        forwarder.close(deadline);
+    }
+
+    private <T> Draft<T> draft(Topic<T> topic, T payload, PublishOptions options) {
+        return Draft.of(Outgoing.Kind.PUBLISH, topic, payload, options, List.of(), scheduler.millis());
+    }
+
+    private CompletableFuture<Receipt> forward(EncodedMessage message, boolean observed) {
+        return forwarder.send(names.topic(message.topic()), EnvelopeWriter.keepingId(message), observed, null);
+    }
+
+    private <T> CompletableFuture<Receipt> start(Draft<T> draft, boolean observed, @Nullable Batch batch) {
+        CompletableFuture<Void> verdict = validation.ofPublish(draft.topic(), draft.payload());
+        if (!verdict.isDone() || awaitingValidation.holdsKeyOf(draft)) {
+            return awaitingValidation.add(draft, verdict, batch, sendTimeout, () -> send(draft, true, batch));
+        }
+        if (verdict.isCompletedExceptionally()) {
+            CompletableFuture<Receipt> refused = new CompletableFuture<>();
+            Futures.whenDone(verdict, (ok, refusal) -> Futures.settle(refused, null, refusal));
+            return refused;
+        }
+        return send(draft, observed || encoder.hasBehaviors(), batch);
+    }
+
+    private CompletableFuture<Receipt> send(Draft<?> draft, boolean observed, @Nullable Batch batch) {
+        Destination to = names.topic(draft.topic());
+        return encoder.encode(draft, message -> forwarder.send(to, message, observed, batch));
+    }
+
+    /** Starts a send that the caller does not wait for: the window does, and so does the caller's handler. */
+    private CompletableFuture<Receipt> unawaited(Supplier<CompletableFuture<Receipt>> start) {
+        CompletableFuture<Receipt> outcome = Futures.capture(() -> {
+            forwarder.checkRoom();
+            return start.get();
+        });
+        HandlerScope.track(outcome);
+        forwarder.awaitRoom();
+        return outcome;
+    }
+
+    private static Receipt confirmed(CompletableFuture<Receipt> outcome, String id) {
+        try {
+            return Futures.join(outcome);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new PublishException(
+                    "Interrupted before message " + quote(id) + " was confirmed, so it may have been stored.",
+                    id,
+                    true,
+                    e);
+        }
+    }
+}

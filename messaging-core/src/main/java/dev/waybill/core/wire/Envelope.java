@@ -1,0 +1,152 @@
+package dev.waybill.core.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.waybill.CodecException;
+import dev.waybill.EncodedMessage;
+import dev.waybill.Header;
+import dev.waybill.Position;
+import dev.waybill.Topic;
+import dev.waybill.spi.Delivery;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a delivery as a CloudEvent, whether it is in binary mode, in structured mode or bare. Nothing is parsed until
+ * it is asked for. Safe on any thread: a race only repeats the work.
+ */
+public final class Envelope {
+    private static final String STRUCTURED = "application/cloudevents";
+
+    private final Source source;
+    private final Delivery delivery;
+    private @Nullable Parsed parsed;
+
+    /**
+     * Where deliveries come from.
+     *
+     * @param toBinary turns a structured-mode event into binary mode, or throws {@link CodecException}
+     */
+    public record Source(Topic<?> topic, Optional<String> group, UnaryOperator<EncodedMessage> toBinary) {}
+
+    /** The message as it came and in binary mode, which it stands in for when it is malformed. */
+    private record Parsed(
+            EncodedMessage original,
+            EncodedMessage binary,
+            @Nullable CodecException malformed) {}
+
+    /** Wraps a delivery. */
+    public Envelope(Source source, Delivery delivery) {
+        this.source = source;
+        this.delivery = delivery;
+    }
+
+    private Envelope(Source source, Delivery delivery, Parsed parsed) {
+        this(source, delivery);
+        this.parsed = parsed;
+    }
+
+    /** The same delivery, read as if it held another message. */
+    Envelope replacedBy(EncodedMessage replacement) {
+        return new Envelope(source, delivery, parse(replacement));
+    }
+
+    Source source() {
+        return source;
+    }
+
+    Delivery delivery() {
+        return delivery;
+    }
+
+    /** The payload's bytes; null for a tombstone. */
+    byte @Nullable [] data() {
+        if (parsed == null && !isStructured(delivery.headers())) {
+            return delivery.body();
+        }
+        Parsed read = parsed();
+        if (read.malformed() != null) {
+            throw read.malformed();
+        }
+        return read.binary().body();
+    }
+
+    /** The message as it was published. */
+    EncodedMessage original() {
+        return parsed().original();
+    }
+
+    /** The headers, with a structured event's attributes among them. */
+    List<Header> headers() {
+        return parsed().binary().headers();
+    }
+
+    Optional<String> key() {
+        return Optional.ofNullable(parsed == null ? delivery.key() : original().key())
+                .map(key -> new String(key, UTF_8));
+    }
+
+    /** The time that the message itself gives, which a copy of it would give too. */
+    Optional<Instant> statedTime() {
+        return Headers.time(headers(), Headers.TIME)
+                .or(() -> Ids.time(original().id()));
+    }
+
+    Instant time() {
+        return statedTime()
+                .or(() -> Headers.time(delivery.headers(), Headers.KEPT_TIME))
+                .orElseGet(() -> Instant.ofEpochMilli(delivery.timestamp()));
+    }
+
+    static Optional<String> statedId(List<Header> headers) {
+        return Headers.text(headers, Headers.KEPT_ID).or(() -> Headers.text(headers, Headers.ID));
+    }
+
+    private Parsed parsed() {
+        Parsed read = parsed;
+        if (read == null) {
+            List<Header> headers = delivery.headers();
+            String id = statedId(headers).orElseGet(this::derivedId);
+            if (headers.stream().anyMatch(header -> Headers.startsWith(header.name(), Headers.OWN))) {
+                headers = Headers.without(headers, Headers.KEPT_ID, Headers.KEPT_TIME, DeadLetterFormat.PREFIX);
+            }
+            read = parse(new EncodedMessage(source.topic(), id, delivery.key(), delivery.body(), headers));
+            parsed = read;
+        }
+        return read;
+    }
+
+    private Parsed parse(EncodedMessage message) {
+        if (!isStructured(message.headers())) {
+            return new Parsed(message, message, null);
+        }
+        try {
+            EncodedMessage binary = source.toBinary().apply(message);
+            return new Parsed(
+                    new EncodedMessage(message.topic(), binary.id(), message.key(), message.body(), message.headers()),
+                    binary,
+                    null);
+        } catch (CodecException malformed) {
+            return new Parsed(message, message, malformed);
+        }
+    }
+
+    /** An id that is the same on every redelivery. The time tells a topic from its namesake. */
+    private String derivedId() {
+        Position at = delivery.position();
+        if (at == null) {
+            return Ids.next(delivery.timestamp());
+        }
+        String place = source.topic().name() + "/" + at.partition() + "/" + at.offset() + "/" + delivery.timestamp();
+        return UUID.nameUUIDFromBytes(place.getBytes(UTF_8)).toString();
+    }
+
+    private static boolean isStructured(List<Header> headers) {
+        Header type = Headers.find(headers, Headers.CONTENT_TYPE);
+        return type != null && Headers.startsWith(type.text().strip(), STRUCTURED);
+    }
+}

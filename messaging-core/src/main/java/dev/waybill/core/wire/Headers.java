@@ -1,0 +1,82 @@
+package dev.waybill.core.wire;
+
+import dev.waybill.Header;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The names of the headers that Waybill stores, and ways to look through a list of them. */
+public final class Headers {
+    /** Starts each of Waybill's own headers. */
+    public static final String OWN = "waybill-";
+
+    static final String ATTRIBUTE = "ce_";
+    static final String CONTENT_TYPE = "content-type";
+    static final String ID = "ce_id";
+    static final String TIME = "ce_time";
+    static final String CORRELATION = "ce_correlationid";
+    static final String CAUSATION = "ce_causationid";
+
+    /** On a copy of another producer's message, the id and time that the original was given. */
+    static final String KEPT_ID = "waybill-id";
+
+    static final String KEPT_TIME = "waybill-time";
+
+    private Headers() {}
+
+    /** The last header of that name in any letter case, or null. */
+    public static @Nullable Header find(List<Header> headers, String name) {
+        for (int i = headers.size() - 1; i >= 0; i--) {
+            Header header = headers.get(i);
+            if (name.equalsIgnoreCase(header.name())) {
+                return header;
+            }
+        }
+        return null;
+    }
+
+    /** The text of the last header of that name, unless it is empty. */
+    public static Optional<String> text(List<Header> headers, String name) {
+        return Optional.ofNullable(find(headers, name)).map(Header::text).filter(text -> !text.isEmpty());
+    }
+
+    /** The last header of that name as an RFC 3339 time, unless it is malformed. */
+    public static Optional<Instant> time(List<Header> headers, String name) {
+        try {
+            return text(headers, name).map(text -> OffsetDateTime.parse(text).toInstant());
+        } catch (DateTimeParseException malformed) {
+            return Optional.empty();
+        }
+    }
+
+    /** A list to add to, without the headers whose names start with any of the prefixes. */
+    public static List<Header> without(List<Header> headers, String... prefixes) {
+        List<Header> rest = new ArrayList<>(headers);
+        rest.removeIf(header -> Stream.of(prefixes).anyMatch(prefix -> startsWith(header.name(), prefix)));
+        return rest;
+    }
+
+    /** The publisher's own headers as text. */
+    static Map<String, String> ofPublisher(List<Header> headers) {
+        Map<String, String> own = new LinkedHashMap<>();
+        for (Header header : headers) {
+            String name = header.name();
+            if (!startsWith(name, ATTRIBUTE) && !startsWith(name, OWN) && !name.equalsIgnoreCase(CONTENT_TYPE)) {
+                own.put(name, header.text());
+            }
+        }
+        return Collections.unmodifiableMap(own);
+    }
+
+    static boolean startsWith(String text, String prefix) {
+        return text.regionMatches(true, 0, prefix, 0, prefix.length());
+    }
+}

@@ -1,0 +1,118 @@
+package dev.waybill.core.wire;
+
+import static dev.waybill.spi.Text.quote;
+
+import dev.waybill.Codec;
+import dev.waybill.EncodedMessage;
+import dev.waybill.Message;
+import dev.waybill.Position;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One attempt's view of a delivery.
+ *
+ * @param <T> the payload type
+ */
+public final class ReceivedMessage<T> implements Message<T> {
+    private final Envelope envelope;
+    private final Codec<T> codec;
+    private final int attempt;
+    private volatile @Nullable T payload;
+
+    /** A message that is decoded when its payload is first asked for. */
+    public ReceivedMessage(Envelope envelope, Codec<T> codec, int attempt) {
+        this.envelope = envelope;
+        this.codec = codec;
+        this.attempt = attempt;
+    }
+
+    /** The same attempt at a message that a behaviour has changed. */
+    public ReceivedMessage<T> replacedBy(EncodedMessage replacement) {
+        return new ReceivedMessage<>(envelope.replacedBy(replacement), codec, attempt);
+    }
+
+    Envelope envelope() {
+        return envelope;
+    }
+
+    @Override
+    public T payload() {
+        T decoded = payload;
+        if (decoded == null) {
+            decoded = Codecs.decode(codec, envelope.data(), envelope.source().topic());
+            payload = decoded;
+        }
+        return decoded;
+    }
+
+    @Override
+    public String id() {
+        return envelope.original().id();
+    }
+
+    @Override
+    public Optional<String> key() {
+        return envelope.key();
+    }
+
+    @Override
+    public Map<String, String> headers() {
+        return Headers.ofPublisher(envelope.headers());
+    }
+
+    @Override
+    public Optional<String> attribute(String name) {
+        return Headers.text(
+                envelope.headers(), name.equals("datacontenttype") ? Headers.CONTENT_TYPE : Headers.ATTRIBUTE + name);
+    }
+
+    @Override
+    public int attempt() {
+        return attempt;
+    }
+
+    @Override
+    public Instant time() {
+        return envelope.time();
+    }
+
+    @Override
+    public String correlationId() {
+        return Headers.text(envelope.headers(), Headers.CORRELATION).orElseGet(this::id);
+    }
+
+    @Override
+    public Optional<String> causationId() {
+        return Headers.text(envelope.headers(), Headers.CAUSATION);
+    }
+
+    @Override
+    public String topic() {
+        return envelope.source().topic().name();
+    }
+
+    @Override
+    public Optional<String> group() {
+        return envelope.source().group();
+    }
+
+    @Override
+    public Optional<Position> position() {
+        return Optional.ofNullable(envelope.delivery().position());
+    }
+
+    @Override
+    public EncodedMessage encoded() {
+        return envelope.original();
+    }
+
+    /** Leaves out the payload and the headers, which may be confidential. */
+    @Override
+    public String toString() {
+        return "message " + quote(id()) + " on " + topic()
+                + group().map(" for "::concat).orElse("");
+    }
+}
