@@ -28,12 +28,14 @@ import org.junit.jupiter.api.parallel.ResourceLockTarget;
 @ResourceLock(value = OutageCases.SERVER, mode = ResourceAccessMode.READ, target = ResourceLockTarget.CHILDREN)
 public abstract class BrokerConformance
         implements PublishCases,
+                FailedPublishCases,
                 KeepingCases,
                 GroupCases,
                 SettlingCases,
                 OrderCases,
                 RetryCases,
                 DeadLetterCases,
+                ReplayCases,
                 OutageCases,
                 ClosingCases,
                 BoundedMemoryCases,

@@ -10,6 +10,8 @@ import dev.waybill.MessageBroker;
 import dev.waybill.MessagingException;
 import dev.waybill.Receipt;
 import dev.waybill.RequestOptions;
+import dev.waybill.RespondOptions;
+import dev.waybill.Responder;
 import dev.waybill.RetryPolicy;
 import dev.waybill.SubscribeOptions;
 import dev.waybill.Subscription;
@@ -18,6 +20,7 @@ import dev.waybill.Topic;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Order;
@@ -83,22 +86,30 @@ interface ClosingCases {
     }
 
     @Test
-    default void responderStillRepliesWhileClosing(Rig rig) throws Exception {
+    default void closingResponderStillRepliesAndHandsWaitingRequestsToAnother(Rig rig) throws Exception {
         MessageBroker broker = rig.connect();
-        Endpoint<String, String> echo = RequestCases.endpoint(rig);
+        Endpoint<Integer, Integer> echo = Endpoint.of(rig.name("endpoint"), Integer.class, Integer.class);
         Gate gate = rig.gate();
-        Subscription responder = broker.respond(echo, request -> {
+        Responder<Integer, Integer> slowly = request -> {
             gate.pass();
             return request.payload();
-        });
-        Future<String> reply = rig.connect().requestAsync(echo, "last words");
-        gate.awaitArrivals(1);
+        };
+        Subscription responder = broker.respond(echo, RespondOptions.defaults().concurrency(2), slowly);
+        MessageBroker other = rig.connect();
+        List<CompletableFuture<Integer>> replies = IntStream.range(0, 100)
+                .mapToObj(i -> other.requestAsync(echo, i))
+                .toList();
+        gate.awaitArrivals(2);
 
         Future<?> closing = startClosing(rig, broker, responder);
         gate.open();
+        other.respond(echo, slowly);
         rig.result(closing);
 
-        assertThat(rig.result(reply)).isEqualTo("last words");
+        for (int i = 0; i < replies.size(); i++) {
+            assertThat(rig.result(replies.get(i))).isEqualTo(i);
+        }
+        assertThat(gate.arrivals()).as("calls of the responders").isEqualTo(replies.size());
     }
 
     @Test

@@ -1,15 +1,11 @@
 package dev.waybill.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.tuple;
 
-import dev.waybill.DeadLetter;
 import dev.waybill.DeadLetters;
 import dev.waybill.EncodedMessage;
 import dev.waybill.Message;
 import dev.waybill.MessageBroker;
-import dev.waybill.MessagingException;
 import dev.waybill.MessagingObserver.Loss;
 import dev.waybill.PublishOptions;
 import dev.waybill.Receipt;
@@ -83,94 +79,6 @@ interface DeadLetterCases {
 
         assertThat(Letters.read(letters)).isEmpty();
         assertThat(letters.replay()).isZero();
-    }
-
-    @Test
-    default void filteredReplayReachesThatGroupAloneAndKeepsTheRestInOrder(Rig rig) {
-        Failing failing = new Failing(rig);
-        Inbox<String> bystander = rig.inbox(failing.broker, failing.topic);
-        failing.bury("a", "B", "c", "D", "e");
-        failing.mend();
-
-        assertThat(failing.letters().replay(letter -> Letters.text(letter).matches("[A-Z]")))
-                .isEqualTo(2);
-
-        for (String payload : List.of("B", "D")) {
-            Message<String> original = bystander.awaitPayload(payload);
-            Message<String> replayed = failing.handled.awaitPayload(payload);
-            assertThat(replayed.id()).isEqualTo(original.id());
-            assertThat(replayed.key()).isEqualTo(original.key());
-            assertThat(replayed.time()).isEqualTo(original.time());
-            assertThat(replayed.headers()).isEqualTo(original.headers());
-            assertThat(replayed.topic()).isEqualTo(original.topic());
-            assertThat(replayed.attempt()).isEqualTo(1);
-        }
-        failing.broker.publish(failing.topic, "marker");
-        bystander.awaitPayload("marker");
-        failing.handled.awaitPayload("marker");
-        assertThat(bystander.payloads()).containsExactly("a", "B", "c", "D", "e", "marker");
-        assertThat(failing.handled.payloads()).containsExactlyInAnyOrder("B", "D", "marker");
-        assertThat(Letters.read(failing.letters())).extracting(Letters::text).containsExactly("a", "c", "e");
-    }
-
-    @Test
-    default void replayEndsAtTheLettersThatWereThereThoughTheyFailAgain(Rig rig) {
-        Failing failing = new Failing(rig, "a", "b", "c");
-        List<DeadLetter> before = Letters.read(failing.letters());
-
-        assertThat(failing.letters().replay()).isEqualTo(3);
-
-        Letters.awaitWritten(rig, failing.broker, 6);
-        assertThat(Letters.read(failing.letters()))
-                .extracting(DeadLetter::encoded)
-                .containsExactlyInAnyOrderElementsOf(
-                        before.stream().map(DeadLetter::encoded).toList());
-    }
-
-    @Test
-    default void replayWaitsForAGroupThatIsNotRunning(Rig rig) {
-        Failing failing = new Failing(rig, "a");
-        failing.broker.close();
-
-        MessageBroker operator = rig.connect();
-        assertThat(operator.deadLetters(failing.topic.name(), failing.group).replay())
-                .isEqualTo(1);
-
-        Inbox<String> inbox = rig.inbox(operator, failing.topic, SubscribeOptions.group(failing.group));
-        assertThat(inbox.awaitFirst().payload()).isEqualTo("a");
-    }
-
-    @Test
-    default void filteredDiscardRemovesOnlyWhatMatches(Rig rig) {
-        DeadLetters letters = new Failing(rig, "a", "B", "c", "D", "e").letters();
-        List<Instant> times =
-                Letters.read(letters).stream().map(DeadLetter::time).toList();
-
-        assertThat(letters.discard(letter -> Letters.text(letter).matches("[A-Z]")))
-                .isEqualTo(2);
-
-        assertThat(Letters.read(letters))
-                .extracting(Letters::text, DeadLetter::time)
-                .containsExactly(tuple("a", times.get(0)), tuple("c", times.get(2)), tuple("e", times.get(4)));
-        assertThat(letters.discard(letter -> true)).isEqualTo(3);
-        assertThat(Letters.read(letters)).isEmpty();
-    }
-
-    @Test
-    default void replayThatIsCutShortLosesNothing(Rig rig) {
-        Failing failing = new Failing(rig, "a", "b", "c");
-        failing.mend();
-        Sabotage sabotage = rig.tap(failing.broker)
-                .fail(
-                        Fault.UNAVAILABLE,
-                        call -> call.is(Op.SEND, Kind.REDELIVERIES) && call.id().equals("b"));
-
-        assertThatThrownBy(failing.letters()::replay).isInstanceOf(MessagingException.class);
-        sabotage.end();
-        failing.letters().replay();
-
-        rig.eventually(() -> assertThat(failing.handled.payloads()).contains("a", "b", "c"));
-        assertThat(Letters.read(failing.letters())).isEmpty();
     }
 
     @Test

@@ -9,7 +9,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Publishes numbered messages to one topic, from one thread at a time, and remembers which were confirmed. */
 final class Feed {
@@ -48,14 +47,23 @@ final class Feed {
         return receipt;
     }
 
+    /** Publishes the next message of each key in turn, without waiting between them. */
+    void publish(MessageBroker broker, List<String> keys) {
+        List<Item> items = keys.stream().map(this::next).toList();
+        broker.publishAll(topic, items);
+        confirmed.addAll(items);
+    }
+
     /** Publishes that many messages on each of the keys {@code k0}, {@code k1} and so on, interleaved. */
     void publish(MessageBroker broker, int keys, int each) {
-        publishAll(broker, IntStream.range(0, keys * each).mapToObj(i -> "k" + i % keys));
+        publish(
+                broker,
+                IntStream.range(0, keys * each).mapToObj(i -> "k" + i % keys).toList());
     }
 
     /** Publishes one more on every key so far. Whatever a key has yet to repeat comes before its marker. */
     void publishMarkers(MessageBroker broker) {
-        publishAll(broker, Set.copyOf(counts.keySet()).stream());
+        publish(broker, List.copyOf(counts.keySet()));
     }
 
     /** Publishes on fresh keys, which reach every partition, until something has come of it. */
@@ -64,11 +72,5 @@ final class Feed {
             publish(broker, rig.name("key"));
             return done.getAsBoolean();
         });
-    }
-
-    private void publishAll(MessageBroker broker, Stream<String> keys) {
-        List<Item> items = keys.map(this::next).toList();
-        broker.publishAll(topic, items);
-        confirmed.addAll(items);
     }
 }

@@ -45,6 +45,8 @@ interface OutageCases {
         Endpoint<String, String> echo = RequestCases.endpoint(rig);
         broker.respond(echo, Message::payload);
         assertThat(broker.request(echo, "before")).isEqualTo("before");
+        MessageBroker leaver = rig.connect(builder -> builder.closeTimeout(Duration.ofSeconds(2)));
+        rig.group(feed).join(leaver);
         feed.publish(impatient, 8, 2);
         group.awaitAll();
         awaitHealthy(rig, broker);
@@ -54,7 +56,9 @@ interface OutageCases {
         try {
             Future<Receipt> doomed = impatient.publishAsync(
                     feed.topic(), feed.next("k0"), PublishOptions.defaults().id("doomed"));
+            Future<?> leaving = rig.start(leaver::close);
             rig.await("health is down", () -> !broker.health().isUp());
+            rig.result(leaving);
             assertThatThrownBy(() -> rig.result(doomed))
                     .isInstanceOfSatisfying(
                             PublishException.class,

@@ -5,29 +5,22 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.waybill.EncodedMessage;
 import dev.waybill.Header;
-import dev.waybill.InvalidMessageException;
 import dev.waybill.Message;
 import dev.waybill.MessageBroker;
-import dev.waybill.NoSubscribersException;
 import dev.waybill.PermanentFailureException;
-import dev.waybill.PublishAllException;
 import dev.waybill.PublishException;
 import dev.waybill.PublishOptions;
 import dev.waybill.Receipt;
 import dev.waybill.Topic;
-import dev.waybill.conformance.Call.Op;
 import dev.waybill.spi.Frame;
-import dev.waybill.spi.TransportException.Fault;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** Promise 1: a publish that returns is held by the broker, and one that does not says why. */
+/** Promise 1, first half: a publish that returns is held by the broker. */
 interface PublishCases {
     @Test
     default void confirmedPublishesOutliveTheirPublisher(Rig rig) throws Exception {
@@ -85,105 +78,6 @@ interface PublishCases {
         outflow.release();
         rig.result(publish);
         inbox.awaitPayload("slow");
-    }
-
-    @Test
-    default void failedPublishGivesItsIdAndWhetherTheOutcomeIsUnknown(Rig rig) {
-        MessageBroker broker = rig.connect();
-        Topic<String> topic = rig.textTopic();
-        broker.admin().declare(topic, rig.name("group"));
-
-        for (Fault fault : List.of(Fault.UNAVAILABLE, Fault.OUTCOME_UNKNOWN, Fault.REFUSED, Fault.NO_SUBSCRIBERS)) {
-            String id = "fails-with-" + fault;
-            rig.tap(broker).fail(fault, call -> call.id().equals(id));
-
-            assertThatThrownBy(() ->
-                            broker.publish(topic, "x", PublishOptions.defaults().id(id)))
-                    .isInstanceOfSatisfying(PublishException.class, e -> {
-                        assertThat(e.messageId()).isEqualTo(id);
-                        assertThat(e.isOutcomeUnknown()).isEqualTo(fault == Fault.OUTCOME_UNKNOWN);
-                        assertThat(e instanceof NoSubscribersException).isEqualTo(fault == Fault.NO_SUBSCRIBERS);
-                    });
-        }
-    }
-
-    @Test
-    default void sendsQueuedBehindAFailureFailAndTheKeyWorksAgain(Rig rig) throws Exception {
-        MessageBroker broker = rig.connect();
-        Feed feed = rig.feed();
-        Group group = rig.group(feed);
-        group.join(broker);
-        feed.publish(broker, "k");
-        Outflow outflow = rig.tap(broker).outflow();
-
-        outflow.stall(call -> true);
-        Burst burst = new Burst(rig, feed);
-        IntStream.range(0, 20).forEach(i -> burst.publish(broker, "k"));
-        rig.await("a send reaches the port", () -> outflow.stalled() > 0);
-        outflow.failStalled(Fault.UNAVAILABLE);
-        assertThat(burst.settle()).hasSize(20);
-
-        feed.publish(broker, "k");
-        group.awaitAll();
-        assertThat(group.started()).containsExactly(new Item("k", 0), new Item("k", 21));
-    }
-
-    @Test
-    default void noSendOvertakesAFailureThatItsCallerCouldNotKnowOf(Rig rig) throws Exception {
-        MessageBroker broker = rig.connect();
-        Feed feed = rig.feed();
-        Group group = rig.group(feed);
-        group.join(broker);
-        AtomicInteger sends = new AtomicInteger();
-        Sabotage sabotage = rig.tap(broker)
-                .fail(Fault.UNAVAILABLE, call -> call.op() == Op.SEND && sends.incrementAndGet() % 10 == 0);
-
-        Burst burst = new Burst(rig, feed);
-        IntStream.range(0, 1_000).forEach(i -> burst.publish(broker, "k" + i % 3));
-        Map<Item, PublishException> failures = burst.settle();
-        sabotage.end();
-
-        group.awaitAllAndMarkers(broker).assertFaultless();
-        assertThat(group.started()).doesNotContainAnyElementsOf(Burst.refused(failures));
-    }
-
-    @Test
-    default void publishAllSaysWhatWasStored(Rig rig) {
-        MessageBroker broker = rig.connect();
-        Topic<String> topic = rig.textTopic().keyedBy(text -> "k");
-        Inbox<String> inbox = rig.inbox(broker, topic);
-        rig.tap(broker).fail(Fault.REFUSED, call -> call.id().equals("c"));
-
-        assertThatThrownBy(
-                        () -> broker.publishAll(topic, List.of("a", "b", "c", "d", "e"), PublishOptions.defaults()::id))
-                .isInstanceOfSatisfying(PublishAllException.class, e -> {
-                    assertThat(e.stored()).containsOnlyKeys(0, 1);
-                    assertThat(e.stored().values()).extracting(Receipt::id).containsExactly("a", "b");
-                    assertThat(e.failed().firstKey()).isEqualTo(2);
-                    assertThat(e).hasCauseInstanceOf(PublishException.class);
-                });
-
-        broker.publish(topic, "marker");
-        inbox.awaitPayload("marker");
-        assertThat(inbox.payloads()).containsExactly("a", "b", "marker");
-    }
-
-    @Test
-    default void publishAllStopsAtAnInvalidPayload(Rig rig) {
-        MessageBroker broker = rig.connect();
-        Topic<String> topic = rig.textTopic().keyedBy(text -> "k").validatedBy(Integer::parseInt);
-        Inbox<String> inbox = rig.inbox(broker, topic);
-
-        assertThatThrownBy(() -> broker.publishAll(topic, List.of("0", "1", "two", "3")))
-                .isInstanceOfSatisfying(PublishAllException.class, e -> {
-                    assertThat(e.stored()).containsOnlyKeys(0, 1);
-                    assertThat(e.failed()).containsOnlyKeys(2);
-                    assertThat(e).hasCauseInstanceOf(InvalidMessageException.class);
-                });
-
-        broker.publish(topic, "4");
-        inbox.awaitPayload("4");
-        assertThat(inbox.payloads()).containsExactly("0", "1", "4");
     }
 
     @Test

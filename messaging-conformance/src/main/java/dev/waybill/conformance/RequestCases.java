@@ -151,6 +151,24 @@ interface RequestCases {
     }
 
     @Test
+    default void failureWithAnyMessageOrNoneReachesTheCaller(Rig rig) {
+        MessageBroker broker = rig.connect();
+        Endpoint<Integer, String> endpoint = Endpoint.of(rig.name("endpoint"), Integer.class, String.class);
+        List<Exception> failures = List.of(
+                new IOException(),
+                new IOException(""),
+                new IOException("語".repeat(1 << 20)),
+                new IOException("Cut short: \uD83D"));
+        broker.respond(endpoint, request -> {
+            throw failures.get(request.payload());
+        });
+
+        IntStream.range(0, failures.size())
+                .forEach(i -> assertThatThrownBy(() -> broker.request(endpoint, i), "failure %d", i)
+                        .isInstanceOf(RemoteHandlerException.class));
+    }
+
+    @Test
     default void requestThatNobodyAnswersFailsInTime(Rig rig) {
         MessageBroker broker = rig.connect();
         Endpoint<String, String> endpoint = endpoint(rig);

@@ -14,6 +14,7 @@ import dev.waybill.SubscribeOptions;
 import dev.waybill.Topic;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -104,6 +105,30 @@ interface RetryCases {
 
         group.awaitHandled(new Item("k0", 9));
         assertThat(group.started()).containsOnlyOnce(new Item("bad", 0)).doesNotContain(new Item("bad", 1));
+    }
+
+    @Test
+    default void waitingKeyThatDoesNotFillTheWindowHoldsUpNoOther(Rig rig) {
+        MessageBroker broker = rig.connect();
+        Feed feed = new Feed(rig, rig.keyedTopic().partitions(1));
+        Group group = rig.group(feed).declare(broker);
+        feed.publish(broker, Collections.nCopies(60, "bad"));
+        feed.publish(broker, Collections.nCopies(100, "good"));
+        Gate gate = rig.gate();
+        group.join(broker, group.options().window(100, 1 << 20).retry(muchLater()), message -> {
+            if (!message.payload().key().equals("good")) {
+                throw new IOException("Always.");
+            }
+            gate.pass();
+        });
+
+        // The window fills up once, with the good key's help.
+        gate.awaitArrivals(1);
+        rig.tap(broker).intake(feed.topic()).awaitQuiet(rig);
+        gate.open();
+        feed.publish(broker, "good");
+
+        group.awaitHandled(new Item("good", 100));
     }
 
     @Test

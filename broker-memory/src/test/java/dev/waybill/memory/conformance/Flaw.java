@@ -1,0 +1,31 @@
+package dev.waybill.memory.conformance;
+
+/** A mistake that an adapter might make. */
+enum Flaw {
+    /** Acknowledges on receipt. */
+    EARLY_ACK,
+    /** Acknowledges everything in a shard up to the message. */
+    CUMULATIVE_ACK,
+    /** Never tells the broker of an acknowledgement. */
+    FORGOTTEN_ACK,
+    /** Returns each poll backwards. */
+    REORDERING,
+    /** Reports some sends as stored without making them. */
+    DROPPED_SEND,
+    /** Reports dead letters as stored without sending them. */
+    DROPPED_LETTER,
+    /** Hands shards over without waiting for their handlers. */
+    NO_DRAINING,
+    /** Gives each member of a group its own copy. */
+    UNSHARED_GROUP,
+    /** Goes on fetching from paused shards. */
+    IGNORED_PAUSE,
+    /** Starts every group at the end. */
+    LATE_START,
+    /** Does not record whether a topic is keyed. */
+    FORGOTTEN_KEYING,
+    /** Claims to take larger messages than it does. */
+    OVERSTATED_LIMIT,
+    /** Reports a send as stored, and again when it is. */
+    DOUBLE_REPORT
+}
