@@ -24,8 +24,8 @@ enum Flaw {
     LATE_START,
     /** Does not record whether a topic is keyed. */
     FORGOTTEN_KEYING,
-    /** Claims to take larger messages than it does. */
-    OVERSTATED_LIMIT,
+    /** Leaves dead letters no room for their cause. */
+    CRAMPED_LETTERS,
     /** Reports a send as stored, and again when it is. */
     DOUBLE_REPORT
 }

@@ -35,7 +35,8 @@ final class FlawedTransport extends ForwardingTransport {
         return new Layout(
                 flaw == Flaw.FORGOTTEN_KEYING ? Layout.Keying.ADOPTED : real.keying(),
                 real.partitions(),
-                real.maxMessageBytes() + (flaw == Flaw.OVERSTATED_LIMIT ? 1 : 0));
+                real.maxMessageBytes()
+                        - (flaw == Flaw.CRAMPED_LETTERS && topic.kind() == Kind.DEAD_LETTERS ? 16 << 10 : 0));
     }
 
     @Override

@@ -39,7 +39,7 @@ class KitCanFailTest {
         IGNORED_PAUSE;     subscriptionHoldsABoundedNumberOfBytes;                     bytes held
         LATE_START;        groupStartsAtTheOldestAndARestartReplaysNothing;            lost: first#0
         FORGOTTEN_KEYING;  disagreementAboutKeyingIsAnError;                           to raise a throwable
-        OVERSTATED_LIMIT;  messageAtTheSizeLimitIsDeliveredDeadLetteredAndReplayed;    was not stored
+        CRAMPED_LETTERS;   messageAtTheSizeLimitIsDeliveredDeadLetteredAndReplayed;    dead letters written
         DOUBLE_REPORT;     receiptsDescribeTheMessagesInOrder;                         reported twice
         """)
     void flawIsCaught(Flaw flaw, String testCase, String reason) {
