@@ -1,0 +1,264 @@
+package dev.waybill.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waybill.ConfigurationException;
+import dev.waybill.Window;
+import dev.waybill.kafka.KafkaCustomizer.Client;
+import dev.waybill.spi.Text;
+import dev.waybill.spi.TransportSettings;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
+import org.apache.kafka.clients.consumer.RangeAssignor;
+import org.apache.kafka.clients.consumer.RoundRobinAssignor;
+import org.apache.kafka.clients.consumer.StickyAssignor;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
+
+/** The settings of every client that one transport opens: Waybill's defaults, under the user's overrides. */
+final class ClientSettings {
+    static final String ASSIGNOR = "assignor";
+    static final String GROUP_PROTOCOL = "groupProtocol";
+
+    private static final int LINGER_MS = 0;
+    private static final int BATCH_BYTES = 128 * 1024;
+    /** The most that managed Kafkas commonly let a topic take. */
+    private static final int MAX_REQUEST_BYTES = 8 * 1024 * 1024;
+    /** A send blocks only while its topic is missing from the producer's metadata. */
+    private static final int MAX_BLOCK_MS = 1000;
+
+    private static final int MAX_POLL_RECORDS = 500;
+    private static final int PARTITION_FETCH_BYTES = 1024 * 1024;
+    private static final int LEAST_PARTITION_FETCH_BYTES = BATCH_BYTES;
+    /** One poll, and one fetch, is at most this part of the window. */
+    private static final int WINDOW_PARTS = 4;
+    /** A resumed partition, and closing, wait this long behind an idle fetch. */
+    private static final int FETCH_WAIT_MS = 200;
+
+    private static final int SESSION_MS = 10_000;
+    /** Members learn of a rebalance from their heartbeats, so this sets the pace of a handover. */
+    private static final int HEARTBEAT_MS = 200;
+
+    private static final int MAX_POLL_INTERVAL_MS = 300_000;
+    /** Each client logs each failed attempt to connect. */
+    private static final int RECONNECT_MS = 250;
+
+    private static final int MAX_RECONNECT_MS = 3000;
+    private static final Pattern HAS_PORT = Pattern.compile(".*:\\d+");
+
+    private static final AtomicInteger clients = new AtomicInteger();
+
+    private final TransportSettings url;
+    private final Map<Client, Map<String, Object>> overrides;
+    private final Map<String, Object> membership;
+    private final boolean classic;
+
+    enum GroupProtocol {
+        CLASSIC,
+        CONSUMER
+    }
+
+    enum Assignor {
+        COOPERATIVE_STICKY,
+        STICKY,
+        RANGE,
+        ROUND_ROBIN
+    }
+
+    /** Throws {@link ConfigurationException} if a setting is wrong. */
+    ClientSettings(TransportSettings url) {
+        if (url.hosts().isEmpty() || !url.path().isEmpty()) {
+            throw new ConfigurationException("A Kafka URL has hosts and no path, as in kafka://host1:9092,host2:9092.");
+        }
+        this.url = url;
+        overrides = Overrides.of(url);
+        classic =
+                url.choice(GROUP_PROTOCOL, GroupProtocol.class).orElse(GroupProtocol.CLASSIC) == GroupProtocol.CLASSIC;
+        Optional<Assignor> assignor = url.choice(ASSIGNOR, Assignor.class);
+        membership =
+                classic ? classicMembership(assignor.orElse(Assignor.COOPERATIVE_STICKY)) : serverMembership(assignor);
+
+        long linger = number(Client.PRODUCER, "linger.ms", LINGER_MS);
+        if (linger + number(Client.PRODUCER, "request.timeout.ms", 1) > millis(url.sendTimeout())) {
+            throw new ConfigurationException(
+                    "Kafka's linger.ms and request.timeout.ms add up to more than the send timeout of %s. Raise sendTimeout."
+                            .formatted(Text.of(url.sendTimeout())));
+        }
+    }
+
+    /** The bootstrap hosts, each with a port. */
+    String hosts() {
+        return url.hosts().stream()
+                .map(host -> HAS_PORT.matcher(host).matches() ? host : host + ":9092")
+                .distinct()
+                .collect(Collectors.joining(","));
+    }
+
+    Duration connectTimeout() {
+        return url.connectTimeout();
+    }
+
+    /** The largest batch that a producer sends. */
+    int maxRequestBytes() {
+        return (int) number(Client.PRODUCER, "max.request.size", MAX_REQUEST_BYTES);
+    }
+
+    /** How long a member may hold up a rebalance, with time left to commit before it is evicted. */
+    Duration revokePatience() {
+        return Duration.ofMillis(number(Client.CONSUMER, "max.poll.interval.ms", MAX_POLL_INTERVAL_MS) * 9 / 10);
+    }
+
+    /** How long a healthy member may go without an answer to a heartbeat. */
+    Duration longestSilence() {
+        // Under the consumer protocol the broker sets the interval, to 5 s unless told otherwise.
+        long interval = classic ? number(Client.CONSUMER, "heartbeat.interval.ms", HEARTBEAT_MS) : 5000;
+        return Duration.ofMillis(2 * interval + 2500);
+    }
+
+    Map<String, Object> admin() {
+        return complete(
+                Client.ADMIN,
+                "admin",
+                Map.of(
+                        "default.api.timeout.ms", millis(connectTimeout()),
+                        "request.timeout.ms", millis(connectTimeout()),
+                        "retry.backoff.ms", 25));
+    }
+
+    /** For a sender to a topic with that many partitions, which takes batches up to that size. */
+    Map<String, Object> producer(String topic, int partitions, int topicLimit) {
+        long batch = Math.min(number(Client.PRODUCER, "batch.size", BATCH_BYTES), topicLimit);
+        Map<String, Object> settings = producerDefaults();
+        // A batch may be half empty, and each partition has one filling and one in flight. It is allocated on demand.
+        settings.put(
+                "buffer.memory",
+                3 * Math.min(url.sendWindow().bytes(), Long.MAX_VALUE / 4)
+                        + 2 * batch * partitions
+                        + maxRequestBytes());
+        settings.put("max.block.ms", Math.min(MAX_BLOCK_MS, millis(url.sendTimeout())));
+        // A producer that forgets its metadata, when idle or in an outage, blocks in send. One that cannot find the
+        // cluster again times out, and is replaced.
+        settings.put("metadata.max.idle.ms", Duration.ofDays(36_500).toMillis());
+        settings.put("metadata.recovery.strategy", "none");
+        settings.put("metadata.max.age.ms", 60_000);
+        Map<String, Object> complete = complete(Client.PRODUCER, topic, settings);
+        complete.put("batch.size", (int) batch);
+        return complete;
+    }
+
+    /** For the application's own use, on any topic. */
+    Map<String, Object> lentProducer() {
+        return complete(Client.PRODUCER, "application", producerDefaults());
+    }
+
+    private Map<String, Object> producerDefaults() {
+        long timeout = millis(url.sendTimeout());
+        long linger = number(Client.PRODUCER, "linger.ms", LINGER_MS);
+        Map<String, Object> settings = new HashMap<>();
+        settings.put("key.serializer", ByteArraySerializer.class);
+        settings.put("value.serializer", ByteArraySerializer.class);
+        settings.put("acks", "all");
+        settings.put("enable.idempotence", true);
+        // A broker takes any sequence number from a producer that is new to a partition, so a second request in
+        // flight could be stored after the first was refused. It serves a connection's requests one by one anyway.
+        settings.put("max.in.flight.requests.per.connection", 1);
+        settings.put("delivery.timeout.ms", (int) timeout);
+        settings.put("request.timeout.ms", (int) Math.max(1, (timeout - linger) / 2));
+        settings.put("linger.ms", linger);
+        settings.put("max.request.size", MAX_REQUEST_BYTES);
+        return settings;
+    }
+
+    /** For a consumer in that group, or in none. */
+    Map<String, Object> consumer(String topic, int partitions, @Nullable String group, Window window) {
+        int fetchBytes = (int) Math.max(1, Math.min(window.bytes() / WINDOW_PARTS, 1 << 26));
+        int share = Math.max(LEAST_PARTITION_FETCH_BYTES, Math.min(fetchBytes / partitions, PARTITION_FETCH_BYTES));
+        Map<String, Object> settings = new HashMap<>();
+        settings.put("key.deserializer", ByteArrayDeserializer.class);
+        settings.put("value.deserializer", ByteArrayDeserializer.class);
+        settings.put("enable.auto.commit", false);
+        settings.put("isolation.level", "read_committed");
+        settings.put("auto.offset.reset", "none");
+        settings.put("allow.auto.create.topics", false);
+        settings.put("default.api.timeout.ms", millis(connectTimeout()));
+        settings.put("max.poll.records", Math.max(1, Math.min(window.messages() / WINDOW_PARTS, MAX_POLL_RECORDS)));
+        settings.put("fetch.max.bytes", fetchBytes);
+        settings.put("max.partition.fetch.bytes", Math.min(share, fetchBytes));
+        settings.put("fetch.max.wait.ms", FETCH_WAIT_MS);
+        settings.put("metadata.max.age.ms", 5000); // How soon a group takes up added partitions.
+        if (group != null) {
+            settings.put("group.id", group);
+            settings.put("max.poll.interval.ms", MAX_POLL_INTERVAL_MS);
+            settings.putAll(membership);
+        }
+        Map<String, Object> complete = complete(Client.CONSUMER, topic, settings);
+        if (group == null) {
+            complete.remove("group.remote.assignor");
+        }
+        return complete;
+    }
+
+    private static Map<String, Object> classicMembership(Assignor assignor) {
+        Class<?> strategy = switch (assignor) {
+            case COOPERATIVE_STICKY -> CooperativeStickyAssignor.class;
+            case STICKY -> StickyAssignor.class;
+            case RANGE -> RangeAssignor.class;
+            case ROUND_ROBIN -> RoundRobinAssignor.class;
+        };
+        return Map.of(
+                "group.protocol",
+                "classic",
+                "partition.assignment.strategy",
+                strategy.getName(),
+                "session.timeout.ms",
+                SESSION_MS,
+                "heartbeat.interval.ms",
+                HEARTBEAT_MS);
+    }
+
+    private static Map<String, Object> serverMembership(Optional<Assignor> assignor) {
+        Map<String, Object> settings = new HashMap<>(Map.of("group.protocol", "consumer"));
+        assignor.ifPresent(chosen -> settings.put(
+                "group.remote.assignor",
+                switch (chosen) {
+                    case COOPERATIVE_STICKY, STICKY -> "uniform";
+                    case RANGE -> "range";
+                    case ROUND_ROBIN ->
+                        throw new ConfigurationException(
+                                "Kafka has no round-robin assignor under groupProtocol=consumer. Use sticky or range.");
+                }));
+        return settings;
+    }
+
+    private Map<String, Object> complete(Client client, String purpose, Map<String, Object> defaults) {
+        Map<String, Object> own = requireNonNull(overrides.get(client));
+        Map<String, Object> settings = new HashMap<>(defaults);
+        settings.put("bootstrap.servers", hosts());
+        settings.put("reconnect.backoff.ms", RECONNECT_MS);
+        settings.put("reconnect.backoff.max.ms", MAX_RECONNECT_MS);
+        settings.put("enable.metrics.push", false);
+        settings.putAll(Security.settings(url, own));
+        settings.putAll(own);
+        // Two clients with one id in a JVM collide in JMX.
+        settings.put(
+                "client.id",
+                own.getOrDefault("client.id", url.name()) + "-" + purpose + "-" + clients.incrementAndGet());
+        return settings;
+    }
+
+    private long number(Client client, String name, long fallback) {
+        Object value = requireNonNull(overrides.get(client)).get(name);
+        return value == null ? fallback : Long.parseLong(value.toString().strip());
+    }
+
+    private static int millis(Duration duration) {
+        return (int) Math.min(duration.toMillis(), Integer.MAX_VALUE);
+    }
+}

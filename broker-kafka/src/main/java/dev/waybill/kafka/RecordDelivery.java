@@ -1,0 +1,84 @@
+package dev.waybill.kafka;
+
+import dev.waybill.Header;
+import dev.waybill.Position;
+import dev.waybill.spi.Delivery;
+import java.util.List;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** A record, as the engine sees it. */
+final class RecordDelivery implements Delivery {
+    /** Stands in for a header's name, which Kafka decodes only when asked. */
+    private static final int USUAL_HEADER_NAME = 12;
+
+    private final ConsumerRecord<byte[], byte[]> record;
+    private final OffsetTracker tracker;
+    private final int slot;
+    /** Immutable, so a race only builds it twice. */
+    private @Nullable List<Header> headers;
+
+    RecordDelivery(ConsumerRecord<byte[], byte[]> record, OffsetTracker tracker, int slot) {
+        this.record = record;
+        this.tracker = tracker;
+        this.slot = slot;
+    }
+
+    /** Settles them, on the thread that polls. One from an earlier ownership reaches only that one's tracker. */
+    static void finish(List<Delivery> done) {
+        for (Delivery each : done) {
+            RecordDelivery delivery = (RecordDelivery) each;
+            delivery.tracker.finish(delivery.slot, delivery.record.offset());
+        }
+    }
+
+    @Override
+    public byte @Nullable [] key() {
+        return record.key();
+    }
+
+    @Override
+    public byte @Nullable [] body() {
+        return record.value();
+    }
+
+    @Override
+    public List<Header> headers() {
+        List<Header> converted = headers;
+        if (converted == null) {
+            var stored = record.headers().toArray();
+            Header[] array = new Header[stored.length];
+            for (int i = 0; i < stored.length; i++) {
+                array[i] = new Header(stored[i].key(), stored[i].value());
+            }
+            converted = List.of(array);
+            headers = converted;
+        }
+        return converted;
+    }
+
+    @Override
+    public int size() {
+        int size = Math.max(0, record.serializedKeySize()) + Math.max(0, record.serializedValueSize());
+        for (var header : record.headers()) {
+            byte[] value = header.value();
+            size += HEADER_OVERHEAD + USUAL_HEADER_NAME + (value == null ? 0 : value.length);
+        }
+        return size;
+    }
+
+    @Override
+    public int shard() {
+        return record.partition();
+    }
+
+    @Override
+    public Position position() {
+        return new Position(record.partition(), record.offset());
+    }
+
+    @Override
+    public long timestamp() {
+        return record.timestamp();
+    }
+}
