@@ -23,6 +23,9 @@
     <module>messaging-core</module>
     <module>broker-memory</module>
     <module>broker-kafka</module>
+    <module>broker-rabbitmq</module>
+    <module>broker-nats</module>
+    <module>broker-redis</module>
     <module>integration-events</module>
     <module>messaging-conformance</module>
     <module>test-servers</module>
@@ -58,6 +61,21 @@
       <dependency>
         <groupId>dev.waybill</groupId>
         <artifactId>broker-kafka</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.waybill</groupId>
+        <artifactId>broker-rabbitmq</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.waybill</groupId>
+        <artifactId>broker-nats</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.waybill</groupId>
+        <artifactId>broker-redis</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -106,6 +124,21 @@
         <groupId>org.apache.kafka</groupId>
         <artifactId>kafka-clients</artifactId>
         <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.rabbitmq</groupId>
+        <artifactId>amqp-client</artifactId>
+        <version>5.38.0</version>
+      </dependency>
+      <dependency>
+        <groupId>io.nats</groupId>
+        <artifactId>jnats</artifactId>
+        <version>2.26.4</version>
+      </dependency>
+      <dependency>
+        <groupId>io.lettuce</groupId>
+        <artifactId>lettuce-core</artifactId>
+        <version>7.9.0.RELEASE</version>
       </dependency>
       <dependency>
         <groupId>org.assertj</groupId>
@@ -161,6 +194,14 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
+          <executions>
+            <execution>
+              <id>default-testCompile</id>
+              <configuration>
+                <useModulePath>false</useModulePath>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>

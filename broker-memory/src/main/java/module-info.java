@@ -1,5 +1,4 @@
 /** The {@code memory://} broker, and a broker with a virtual clock for unit tests. */
-@SuppressWarnings("exports") // Only those who have JUnit use the extension.
 module dev.waybill.memory {
     requires transitive dev.waybill;
     requires dev.waybill.core;

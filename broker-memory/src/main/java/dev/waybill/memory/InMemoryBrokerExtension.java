@@ -15,6 +15,7 @@ import org.junit.jupiter.api.extension.ParameterResolver;
  * in the constructor, in {@code @BeforeEach} and in the test itself. Afterwards it drains and closes the broker, so an
  * assertion that fails in a handler fails the test.
  */
+@SuppressWarnings("exports") // JUnit is optional, and only those who have it use this class.
 public final class InMemoryBrokerExtension implements ParameterResolver, AfterEachCallback {
     private final ExtensionContext.Namespace namespace =
             ExtensionContext.Namespace.create(InMemoryBrokerExtension.class);

@@ -31,7 +31,8 @@ final class TestSurroundings implements Surroundings {
 
     @Override
     public void park(BooleanSupplier condition, Duration limit) {
-        activity.park(condition, limit);
+        // A pump that woke by the real clock would look like work that never ends.
+        activity.park(condition, activity.isCurrent() ? Duration.ofDays(1) : limit);
     }
 
     @Override

@@ -13,6 +13,14 @@ public interface Delivery extends Frame {
     @Nullable
     Position position();
 
-    /** When it was stored, in milliseconds since the epoch. The same on every redelivery. */
+    /**
+     * When it was stored, in milliseconds since the epoch. If there is a position, the same on every redelivery; a
+     * broker that keeps no time gives the present one.
+     */
     long timestamp();
+
+    /** How many times the broker has delivered it to the group, this time included; 0 if it does not count. */
+    default int deliveries() {
+        return 0;
+    }
 }

@@ -2,6 +2,7 @@ package dev.waybill.spi;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -44,4 +45,32 @@ public interface Receiver extends AutoCloseable {
      */
     @Override
     void close();
+
+    /** For a group on a broker that does not share out a keyed topic's partitions itself: the locks to do it with. */
+    default Optional<Claims> claims() {
+        return Optional.empty();
+    }
+
+    /**
+     * Whether the group's receivers compete for the messages of one queue. Each then assigns itself shard 0, and the
+     * engine holds only what its handlers will soon get to.
+     */
+    default boolean isShared() {
+        return false;
+    }
+
+    /** On a shared receiver, before each poll: how many messages that poll should fetch at most. */
+    default void demand(int messages) {}
+
+    /** How long the broker leaves a delivered message alone before it gives it to another; zero for ever. */
+    default Duration lease() {
+        return Duration.ZERO;
+    }
+
+    /**
+     * Starts the leases of these messages again, without waiting for the broker. The engine passes everything that it
+     * holds, waiting or running, after each third of a {@link #lease()}. What the receiver itself has fetched and not
+     * yet returned is its own to renew.
+     */
+    default void renew(List<Delivery> held) {}
 }

@@ -18,7 +18,10 @@ public interface Sender extends AutoCloseable {
         return false;
     }
 
-    /** Lets go of the topic. On a broken sender, every parcel has been reported when it returns. */
+    /**
+     * Lets go of the topic. On a broken sender, every parcel has been reported when it returns. It may be repeated,
+     * also from two threads at once.
+     */
     @Override
     void close();
 }

@@ -19,6 +19,14 @@ public interface Transport extends AutoCloseable {
     int maxNameLength();
 
     /**
+     * Whether a reply inbox is cheap, and goes when its receiver does. Each instance then has one of its own, which
+     * responders declare without creating. Otherwise the instances of one name share a lasting one.
+     */
+    default boolean hasPrivateInboxes() {
+        return false;
+    }
+
+    /**
      * Finds a topic, or creates it, and returns once it can be used. It may be repeated and may race with other
      * processes.
      *

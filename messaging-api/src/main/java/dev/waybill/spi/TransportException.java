@@ -1,10 +1,12 @@
 package dev.waybill.spi;
 
+import dev.waybill.MessagingException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A transport's failure, classified so that the engine can act on it. Users read the message, so it names the cause and
- * the remedy, and holds no secret.
+ * the remedy, and holds no secret. If its cause is a {@link MessagingException}, users get that instead, which is how
+ * an adapter throws exceptions of its own.
  */
 public final class TransportException extends RuntimeException {
     private final Fault fault;

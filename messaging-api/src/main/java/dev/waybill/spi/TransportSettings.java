@@ -43,6 +43,9 @@ public interface TransportSettings {
     /** The {@code native.} options, without that prefix. */
     Map<String, String> natives();
 
+    /** Whether a native name of a topic or group comes from a binding, and so must be used exactly as it is. */
+    boolean isBound(String nativeName);
+
     /** The customizers of that type, in the order given. */
     <C extends TransportCustomizer> List<C> customizers(Class<C> type);
 

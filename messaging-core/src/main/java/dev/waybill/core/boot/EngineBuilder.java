@@ -12,6 +12,7 @@ import dev.waybill.MessagingObserver;
 import dev.waybill.TypeToken;
 import dev.waybill.core.config.Configuration;
 import dev.waybill.core.config.Settings;
+import dev.waybill.core.handle.CrashGuard;
 import dev.waybill.core.handle.Services;
 import dev.waybill.core.runtime.Gate;
 import dev.waybill.core.runtime.Observers;
@@ -158,6 +159,7 @@ public final class EngineBuilder implements BrokerBuilder {
                 publisher,
                 forwarder,
                 callbacks,
+                new CrashGuard(transport),
                 new Observers(observers, scheduler));
     }
 

@@ -84,6 +84,12 @@ final class AdapterSettings implements TransportSettings {
     }
 
     @Override
+    public boolean isBound(String nativeName) {
+        return engine.topicBindings().containsValue(nativeName)
+                || engine.groupBindings().containsValue(nativeName);
+    }
+
+    @Override
     public Duration connectTimeout() {
         return engine.connectTimeout();
     }

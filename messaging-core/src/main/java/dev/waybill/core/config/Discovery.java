@@ -18,8 +18,21 @@ import org.slf4j.LoggerFactory;
 final class Discovery {
     private static final Logger LOG = LoggerFactory.getLogger(Discovery.class);
     private static final String VARIABLE = "WAYBILL_URL";
-    private static final Map<String, String> MODULES =
-            Map.of("memory", "broker-memory", "kafka", "broker-kafka", "kafka+ssl", "broker-kafka");
+    private static final Map<String, String> MODULES = Map.of(
+            "memory",
+            "broker-memory",
+            "kafka",
+            "broker-kafka",
+            "amqp",
+            "broker-rabbitmq",
+            "amqps",
+            "broker-rabbitmq",
+            "nats",
+            "broker-nats",
+            "redis",
+            "broker-redis",
+            "rediss",
+            "broker-redis");
 
     private final Map<String, TransportProvider> providers = new TreeMap<>();
     private final Map<String, String> environment;
@@ -69,7 +82,8 @@ final class Discovery {
         if (provider != null) {
             return provider;
         }
-        String module = MODULES.get(scheme);
+        String module = MODULES.get(scheme.replaceFirst("[+-].*", "")); // kafka+ssl is Kafka too.
+
         if (module != null) {
             throw new ConfigurationException(
                     "%s:// URLs need the run-time dependency dev.waybill:%s. Add it; in a shaded jar, also merge the META-INF/services files."

@@ -61,14 +61,9 @@ public record Settings(
                 bindings(options, Options.BIND_GROUP));
     }
 
-    /** Whether the text could be an instance's name. */
-    public static boolean isInstanceName(String text) {
-        return INSTANCE_NAME.matcher(text).matches();
-    }
-
     private static String name(Options options) {
         String name = options.text("name").orElse("waybill");
-        if (!isInstanceName(name)) {
+        if (!INSTANCE_NAME.matcher(name).matches()) {
             throw new ConfigurationException("The instance name " + quote(name)
                     + " is not allowed. Use 1 to 64 ASCII letters, digits, '.', '-' and '_'.");
         }

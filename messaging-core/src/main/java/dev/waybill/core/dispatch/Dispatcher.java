@@ -2,18 +2,18 @@ package dev.waybill.core.dispatch;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.waybill.core.receive.Eviction;
 import dev.waybill.core.receive.Held;
 import dev.waybill.core.receive.Shard;
 import dev.waybill.core.receive.Sink;
 import dev.waybill.core.runtime.Crew;
-import dev.waybill.core.runtime.Deadline;
+import dev.waybill.core.runtime.Futures;
 import dev.waybill.core.runtime.Scheduler;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -23,10 +23,10 @@ import org.jspecify.annotations.Nullable;
  * back and take the next. A lane that waits for a retry holds no worker.
  */
 public final class Dispatcher implements Sink {
-    /** How long an interrupted handler gets to leave before its successor may start. */
-    private static final Duration GRACE = Duration.ofSeconds(1);
+    private static final Optional<Duration> IN_DOUBT = Optional.of(Duration.ofMillis(250));
 
     private final Scheduler scheduler;
+    private final int concurrency;
     private final Processor processor;
     private final Duration slowAfter;
     private final Consumer<Job> onSlow;
@@ -34,7 +34,7 @@ public final class Dispatcher implements Sink {
 
     // Guarded by this.
     private final Lanes lanes = new Lanes();
-    private CompletableFuture<Void> evictedReturned = new CompletableFuture<>();
+
     private Scheduler.@Nullable Timer watch;
     private boolean paused;
     private boolean closed;
@@ -47,6 +47,7 @@ public final class Dispatcher implements Sink {
     public Dispatcher(
             Scheduler scheduler, int concurrency, Processor processor, Duration slowAfter, Consumer<Job> onSlow) {
         this.scheduler = scheduler;
+        this.concurrency = concurrency;
         this.processor = processor;
         this.slowAfter = slowAfter;
         this.onSlow = onSlow;
@@ -76,34 +77,33 @@ public final class Dispatcher implements Sink {
     }
 
     @Override
-    public void evict(Set<Shard> shards, Deadline deadline) {
-        evict(job -> shards.contains(job.held().shard()), deadline);
+    public int concurrency() {
+        return concurrency;
     }
 
-    private void evict(Predicate<Job> doomed, Deadline deadline) {
-        synchronized (this) {
-            lanes.evict(doomed);
-        }
+    @Override
+    public Eviction evict(Set<Shard> shards) {
+        Eviction eviction = evict(job -> shards.contains(job.held().shard()));
         recruitIfNeeded();
-        Duration grace = Duration.ofNanos(Math.min(GRACE.toNanos(), deadline.nanosLeft() / 10));
-        if (!awaitReturn(doomed.and(job -> !job.isCutOff()), new Deadline(deadline.nanoTime() - grace.toNanos()))) {
-            cutOff(doomed);
-            awaitReturn(doomed, deadline);
-        }
+        return eviction;
     }
 
-    /** Starts no more handlers, ever. Returns at once. */
-    public synchronized void stop() {
+    /** Starts no more handlers, ever. */
+    public synchronized Eviction stop() {
         closed = true;
-        lanes.evict(job -> true);
         if (watch != null) {
             watch.cancel();
         }
+        return evict(job -> true);
     }
 
-    /** After {@link #stop()}, blocks while handlers finish, and interrupts those that will not. */
-    public void drain(Deadline deadline) {
-        evict(job -> true, deadline);
+    private synchronized Eviction evict(Predicate<Job> doomed) {
+        lanes.evict(doomed);
+        List<Job> running = lanes.running().map(Lane::first).filter(doomed).toList();
+        return new Eviction(
+                Futures.all(running.stream().map(job -> job.departure().over())),
+                Futures.all(running.stream().map(job -> job.departure().gone())),
+                () -> cutOff(doomed));
     }
 
     /** Whether the caller is one of this dispatcher's handlers. */
@@ -145,7 +145,7 @@ public final class Dispatcher implements Sink {
             if (more) {
                 crew.recruit();
             }
-            outcome = processor.process(job);
+            outcome = job.held().shard().isSurelyOwned() ? processor.process(job) : IN_DOUBT;
         }
     }
 
@@ -153,9 +153,8 @@ public final class Dispatcher implements Sink {
         Job job = lane.first();
         lane.runner = null;
         Thread.interrupted(); // Interrupts are sent under the lock, so none can reach the next job.
-        if (job.evicted) {
-            signalEvicted();
-        } else if (again.isPresent()) {
+        if (again.isPresent() && !job.evicted) {
+            job.held().setResting(true);
             lane.rest = scheduler.schedule(again.get(), () -> endRest(lane, job));
             return;
         }
@@ -164,6 +163,10 @@ public final class Dispatcher implements Sink {
             job.held().finish();
         }
         lanes.requeue(lane);
+        if (job.evicted) {
+            job.departure().over().complete(null);
+            job.departure().gone().complete(null);
+        }
     }
 
     private void endRest(Lane lane, Job job) {
@@ -171,38 +174,19 @@ public final class Dispatcher implements Sink {
             if (job.evicted) {
                 return;
             }
+            job.held().setResting(false);
             lane.rest = null;
             lanes.requeue(lane);
         }
         recruitIfNeeded();
     }
 
-    private boolean awaitReturn(Predicate<Job> awaited, Deadline deadline) {
-        while (true) {
-            CompletableFuture<Void> change;
-            synchronized (this) {
-                if (lanes.running().map(Lane::first).noneMatch(awaited)) {
-                    return true;
-                }
-                change = evictedReturned;
-            }
-            if (!deadline.await(change)) {
-                return false;
-            }
-        }
-    }
-
-    private void signalEvicted() {
-        evictedReturned.complete(null);
-        evictedReturned = new CompletableFuture<>();
-    }
-
     private synchronized void cutOff(Predicate<Job> doomed) {
         lanes.running().filter(lane -> doomed.test(lane.first())).forEach(lane -> {
             lane.first().cutOff();
             requireNonNull(lane.runner).interrupt();
+            lane.first().departure().over().complete(null);
         });
-        signalEvicted();
     }
 
     private void reportSlow() {

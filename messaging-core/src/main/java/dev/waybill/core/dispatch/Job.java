@@ -1,6 +1,8 @@
 package dev.waybill.core.dispatch;
 
+import dev.waybill.core.receive.Eviction;
 import dev.waybill.core.receive.Held;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A held message on its way through attempts. One worker at a time has it. */
@@ -15,6 +17,10 @@ public final class Job {
     Job next;
 
     boolean evicted;
+    private @Nullable Departure departure;
+
+    /** The end of a job that was evicted while it ran; see {@link Eviction}. */
+    record Departure(CompletableFuture<Void> over, CompletableFuture<Void> gone) {}
 
     Job(Held held) {
         this.held = held;
@@ -48,6 +54,13 @@ public final class Job {
     /** Whether closing or a rebalance took it away, so that however its handler ends means nothing. */
     public boolean isCutOff() {
         return cutOff;
+    }
+
+    Departure departure() {
+        if (departure == null) {
+            departure = new Departure(new CompletableFuture<>(), new CompletableFuture<>());
+        }
+        return departure;
     }
 
     void cutOff() {

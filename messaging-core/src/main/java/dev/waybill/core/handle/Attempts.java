@@ -4,6 +4,7 @@ import static dev.waybill.spi.Text.quote;
 
 import dev.waybill.EncodedMessage;
 import dev.waybill.HandlerTimeoutException;
+import dev.waybill.Message;
 import dev.waybill.MessageHandler;
 import dev.waybill.MessagingObserver.Loss;
 import dev.waybill.SubscribeOptions;
@@ -14,7 +15,9 @@ import dev.waybill.core.runtime.Futures;
 import dev.waybill.core.runtime.Observers;
 import dev.waybill.core.wire.DeadLetterFormat;
 import dev.waybill.core.wire.ReceivedMessage;
+import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Destination;
+import dev.waybill.spi.TransportException;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class Attempts<T> implements Processor {
     private static final Optional<Duration> FINISHED = Optional.empty();
     private static final Optional<Duration> AGAIN = Optional.of(Duration.ZERO);
-    private static final Optional<Duration> REWRITE = Optional.of(Duration.ofSeconds(1));
+    private static final Optional<Duration> AFTER_A_MOMENT = Optional.of(Duration.ofSeconds(1));
 
     private final Services services;
     private final SubscribeOptions options;
@@ -52,7 +55,19 @@ final class Attempts<T> implements Processor {
         if (verdict != null) {
             return deadLetter(job, message, verdict, true);
         }
-        Throwable failure = attempt(message);
+        Throwable failure;
+        try {
+            Delivery delivery = job.held().delivery();
+            failure = services.crashGuard().suspects(delivery)
+                    ? services.crashGuard()
+                            .watch(
+                                    message.topic() + "\n" + message.group().orElse(""),
+                                    delivery,
+                                    () -> attempt(message))
+                    : attempt(message);
+        } catch (InterruptedException | TransportException e) {
+            return brokerFailed(job, message, e);
+        }
         if (failure == null) {
             return FINISHED;
         }
@@ -101,12 +116,17 @@ final class Attempts<T> implements Processor {
             EncodedMessage letter = DeadLetterFormat.write(message, replayed, verdict, services.now());
             Futures.join(services.forwarder().send(services.names().deadLetters(message.topic(), group), letter));
         } catch (InterruptedException | RuntimeException e) {
-            if (!job.isCutOff()) {
-                services.observers().onDispatchError(message, e);
-            }
-            return REWRITE;
+            return brokerFailed(job, message, e);
         }
         services.observers().onDeadLetter(message, verdict);
         return FINISHED;
+    }
+
+    /** The engine could not do its own part, which costs the message no attempt. */
+    private Optional<Duration> brokerFailed(Job job, Message<T> message, Exception failure) {
+        if (!job.isCutOff()) {
+            services.observers().onDispatchError(message, failure);
+        }
+        return AFTER_A_MOMENT;
     }
 }

@@ -13,8 +13,10 @@ import dev.waybill.Topic;
 import dev.waybill.Window;
 import dev.waybill.core.dispatch.Dispatcher;
 import dev.waybill.core.dispatch.Processor;
+import dev.waybill.core.receive.Eviction;
 import dev.waybill.core.receive.Pump;
 import dev.waybill.core.runtime.Deadline;
+import dev.waybill.core.runtime.Futures;
 import dev.waybill.core.runtime.ThrottledLog;
 import dev.waybill.core.topology.Faults;
 import dev.waybill.core.topology.Names;
@@ -206,8 +208,7 @@ public final class LiveSubscription implements Subscription {
     public static CompletableFuture<Void> startClosing(
             List<LiveSubscription> subscriptions, Deadline handlers, Deadline all) {
         subscriptions.forEach(subscription -> subscription.startClosing(handlers, all));
-        return CompletableFuture.allOf(
-                subscriptions.stream().map(LiveSubscription::closed).toArray(CompletableFuture<?>[]::new));
+        return Futures.all(subscriptions.stream().map(LiveSubscription::closed));
     }
 
     private synchronized void startClosing(Deadline handlers, Deadline all) {
@@ -215,10 +216,10 @@ public final class LiveSubscription implements Subscription {
             return;
         }
         closing = true;
-        dispatcher.stop();
+        Eviction running = dispatcher.stop();
         pumps.forEach(pump -> pump.setFetching(false));
         services.scheduler().execute(() -> {
-            dispatcher.drain(handlers); // The pumps poll on meanwhile, so the group does not take them for dead.
+            running.await(handlers); // The pumps poll on meanwhile, so the group does not take them for dead.
             pumps.forEach(Pump::stop);
             pumps.forEach(pump -> pump.awaitStopped(all));
             closed.complete(null);

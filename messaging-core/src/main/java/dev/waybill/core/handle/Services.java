@@ -27,6 +27,7 @@ public record Services(
         Publisher publisher,
         Forwarder forwarder,
         Callbacks callbacks,
+        CrashGuard crashGuard,
         Observers observers) {
 
     /** The broker's names for things. */

@@ -1,19 +1,24 @@
 package dev.waybill.core.receive;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.waybill.Window;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Destination;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Counts what a pump holds of each shard, and collects what is finished. A shard is paused when it has its messages or
- * its share of the bytes, and resumes at half of both.
+ * Counts what one receiver's messages hold of each shard, and collects what is finished. A shard is paused when it has
+ * its messages or its share of the bytes, and resumes at half of both.
  */
 final class Ledger {
     /** The engine's and the client's objects around a message's own bytes. */
@@ -22,16 +27,38 @@ final class Ledger {
     private final Destination topic;
     private final Window window;
     private final Runnable wakePump;
+    private final BooleanSupplier certain;
     private final Map<Integer, Shard> shards = new HashMap<>();
+    private @Nullable Appetite appetite;
+
+    /** What is on lease, with when that last started, longest ago first. Null if there are no leases. */
+    private @Nullable Map<Held, Long> leased;
+
     private List<Delivery> finished = new ArrayList<>();
     private Set<Integer> paused = Set.of();
     private boolean pausedIsStale;
     private boolean fetching = true;
 
-    Ledger(Destination topic, Window window, Runnable wakePump) {
+    /** {@code certain} says whether ownership is beyond doubt, on any thread. */
+    Ledger(Destination topic, Window window, Runnable wakePump, BooleanSupplier certain) {
         this.topic = topic;
         this.window = window;
         this.wakePump = wakePump;
+        this.certain = certain;
+    }
+
+    /** Holds only as much as this appetite, within the window. */
+    synchronized void limitTo(Appetite limit) {
+        appetite = limit;
+    }
+
+    /** Keeps track of each message, for {@link #dueForRenewal}. */
+    synchronized void trackLeases() {
+        leased = new LinkedHashMap<>();
+    }
+
+    boolean isCertain() {
+        return certain.getAsBoolean();
     }
 
     synchronized void own(Set<Integer> ids) {
@@ -43,38 +70,44 @@ final class Ledger {
         return Set.copyOf(shards.keySet());
     }
 
-    synchronized Set<Shard> shards(Set<Integer> ids) {
-        return ids.stream().map(shards::get).filter(Objects::nonNull).collect(Collectors.toSet());
+    /** Pauses the shards for good, and returns them. */
+    synchronized Set<Shard> leave(Set<Integer> ids) {
+        Set<Shard> leaving =
+                ids.stream().map(shards::get).filter(Objects::nonNull).collect(Collectors.toSet());
+        leaving.forEach(shard -> shard.leaving = true);
+        pausedIsStale = true;
+        return leaving;
     }
 
-    /** Forgets the shards, with whatever of theirs has not been acknowledged. */
-    synchronized void disown(Set<Integer> ids) {
-        shards(ids).forEach(shard -> shard.owned = false);
+    /** Forgets the shards, with whatever of theirs has not been acknowledged, and returns them. */
+    synchronized Set<Shard> disown(Set<Integer> ids) {
+        Set<Shard> gone = leave(ids);
+        gone.forEach(shard -> shard.owned = false);
         shards.keySet().removeAll(ids);
         finished.removeIf(delivery -> ids.contains(delivery.shard()));
-        pausedIsStale = true;
+        if (leased != null) {
+            leased.keySet().removeIf(held -> !held.shard().owned);
+        }
+        return gone;
     }
 
-    synchronized List<Held> hold(List<Delivery> deliveries) {
-        List<Held> held = new ArrayList<>(deliveries.size());
+    synchronized List<Held> hold(List<Delivery> deliveries, long nanoTime) {
+        List<Held> admitted = new ArrayList<>(deliveries.size());
         for (Delivery delivery : deliveries) {
             Shard shard = shards.get(delivery.shard());
-            if (shard == null) {
+            if (shard == null || shard.leaving) {
                 throw new IllegalStateException(
                         "The receiver returned a message of shard " + delivery.shard() + ", which it does not own.");
             }
-            int bytes = delivery.size() + OVERHEAD;
+            Held held = new Held(shard, delivery, delivery.size() + OVERHEAD);
             shard.messages++;
-            shard.bytes += bytes;
-            held.add(new Held(shard, delivery, bytes));
-        }
-        for (Shard shard : shards.values()) {
-            if (!shard.full && (shard.messages >= window.messages() || shard.bytes >= byteShare())) {
-                shard.full = true;
-                pausedIsStale = true;
+            shard.bytes += held.bytes;
+            admitted.add(held);
+            if (leased != null) {
+                leased.put(held, nanoTime);
             }
         }
-        return held;
+        return admitted;
     }
 
     void finish(Held held) {
@@ -83,7 +116,6 @@ final class Ledger {
         }
     }
 
-    /** Returns whether the shard may resume. */
     private synchronized boolean release(Held held) {
         Shard shard = held.shard();
         if (!shard.owned) {
@@ -91,17 +123,66 @@ final class Ledger {
         }
         finished.add(held.delivery());
         shard.messages--;
-        shard.bytes -= held.bytes();
-        if (!shard.full || shard.messages > window.messages() / 2 || shard.bytes > byteShare() / 2) {
-            return false;
+        shard.bytes -= held.bytes;
+        if (leased != null) {
+            leased.remove(held);
         }
-        shard.full = false;
-        pausedIsStale = true;
-        return true;
+        if (appetite != null) {
+            appetite.finished();
+        }
+        return resume(shard);
+    }
+
+    void setResting(Held held, boolean resting) {
+        boolean resumed;
+        synchronized (this) {
+            held.shard().resting += resting ? 1 : -1;
+            resumed = held.shard().owned && resume(held.shard());
+        }
+        if (resumed) {
+            wakePump.run();
+        }
+    }
+
+    private boolean resume(Shard shard) {
+        boolean eased = shard.full && room(shard) >= (fullRoom() + 1) / 2 && shard.bytes <= byteShare() / 2;
+        if (eased) {
+            shard.full = false;
+            pausedIsStale = true;
+        }
+        return eased;
+    }
+
+    /** How many more messages the shard may hold. */
+    private int room(Shard shard) {
+        int inWindow = window.messages() - shard.messages;
+        return appetite == null ? inWindow : Math.min(inWindow, appetite.messages() - (shard.messages - shard.resting));
+    }
+
+    private int fullRoom() {
+        return appetite == null ? window.messages() : Math.min(window.messages(), appetite.messages());
     }
 
     private long byteShare() {
         return Math.max(1, window.bytes() / shards.size());
+    }
+
+    /** How many messages to ask for from a shared queue. */
+    synchronized int demand(long nanoTime) {
+        requireNonNull(appetite).tick(nanoTime);
+        return Math.max(1, shards.values().stream().mapToInt(this::room).max().orElseGet(this::fullRoom));
+    }
+
+    /** The messages whose leases started before {@code startedBefore}, which start again now. */
+    synchronized List<Delivery> dueForRenewal(long startedBefore, long nanoTime) {
+        Map<Held, Long> starts = requireNonNull(leased);
+        List<Held> due = starts.entrySet().stream()
+                .takeWhile(lease -> lease.getValue() - startedBefore < 0)
+                .map(Map.Entry::getKey)
+                .toList();
+        due.forEach(starts::remove);
+        due.forEach(held -> starts.put(held, nanoTime));
+        return due.stream().map(Held::delivery).toList();
     }
 
     /** What has finished since the last call, in that order. */
@@ -119,16 +200,18 @@ final class Ledger {
         return !finished.isEmpty() || shards.values().stream().anyMatch(shard -> shard.messages > 0);
     }
 
-    synchronized void setFetching(boolean fetching) {
-        this.fetching = fetching;
-        pausedIsStale = true;
-    }
-
     /** The shards to fetch nothing from: the same instance for as long as it is equal. */
-    synchronized Set<Integer> paused() {
-        if (pausedIsStale) {
+    synchronized Set<Integer> paused(boolean fetch) {
+        for (Shard shard : shards.values()) {
+            if (!shard.full && (room(shard) <= 0 || shard.bytes >= byteShare())) {
+                shard.full = true;
+                pausedIsStale = true;
+            }
+        }
+        if (pausedIsStale || fetch != fetching) {
+            fetching = fetch;
             Set<Integer> now = shards.entrySet().stream()
-                    .filter(entry -> !fetching || entry.getValue().full)
+                    .filter(entry -> !fetch || entry.getValue().full || entry.getValue().leaving)
                     .map(Map.Entry::getKey)
                     .collect(Collectors.toUnmodifiableSet());
             paused = now.equals(paused) ? paused : now;

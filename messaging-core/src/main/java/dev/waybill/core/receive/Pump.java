@@ -1,7 +1,5 @@
 package dev.waybill.core.receive;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.waybill.BrokerUnavailableException;
 import dev.waybill.MessagingObserver.Rebalance.Change;
 import dev.waybill.RetryPolicy;
@@ -11,13 +9,10 @@ import dev.waybill.core.runtime.Failures;
 import dev.waybill.core.runtime.Scheduler;
 import dev.waybill.core.topology.Faults;
 import dev.waybill.core.topology.Topology;
-import dev.waybill.spi.Delivery;
-import dev.waybill.spi.Receiver;
 import dev.waybill.spi.ReceiverSpec;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -27,14 +22,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The thread of one receiver: it polls, passes messages to a sink and acknowledges what is finished. Once the receiver
- * has attached, any failure is met by opening another, for ever.
+ * The thread that feeds a sink from one topic. Once the receiver has attached, any failure is met by opening another,
+ * for ever.
  */
 public final class Pump {
     private static final Logger LOG = LoggerFactory.getLogger(Pump.class);
     private static final Duration ATTACHING_POLL = Duration.ofMillis(10);
-    private static final Duration BUSY_POLL = Duration.ofMillis(50);
-    private static final Duration IDLE_POLL = Duration.ofSeconds(1);
+
     private static final RetryPolicy REOPENING =
             RetryPolicy.forever().backoff(Duration.ofMillis(100), Duration.ofSeconds(5));
     private static final Duration STABLE = Duration.ofSeconds(10);
@@ -44,12 +38,13 @@ public final class Pump {
     private final ReceiverSpec spec;
     private final Sink sink;
     private final Listener listener;
-    private final Ledger ledger;
+
     private final CompletableFuture<Void> attached = new CompletableFuture<>();
     private final CompletableFuture<Void> stopping = new CompletableFuture<>();
     private final CompletableFuture<Void> stopped = new CompletableFuture<>();
     private volatile @Nullable Thread thread;
-    private volatile @Nullable Receiver receiver;
+    private volatile @Nullable Session session;
+    private volatile boolean fetching = true;
     private volatile @Nullable Throwable trouble;
 
     /** Hears what happens to a pump, on its thread. */
@@ -68,7 +63,6 @@ public final class Pump {
         this.spec = spec;
         this.sink = sink;
         this.listener = listener;
-        this.ledger = new Ledger(spec.topic(), spec.window(), this::wake);
     }
 
     /** Starts the thread. */
@@ -97,7 +91,7 @@ public final class Pump {
 
     /** What is wrong, unless a receiver is attached. */
     public Optional<String> problem() {
-        Receiver current = receiver;
+        Session current = session;
         Throwable cause = trouble;
         if (current != null && cause == null && current.isAttached()) {
             return Optional.empty();
@@ -108,7 +102,7 @@ public final class Pump {
 
     /** Pauses or resumes every shard. Polling and acknowledging go on. */
     public void setFetching(boolean fetching) {
-        ledger.setFetching(fetching);
+        this.fetching = fetching;
         wake();
     }
 
@@ -128,7 +122,7 @@ public final class Pump {
     }
 
     private void wake() {
-        Receiver current = receiver;
+        Session current = session;
         if (current != null) {
             current.wake();
         }
@@ -160,6 +154,7 @@ public final class Pump {
 
     private void recover(Throwable failure, int failures) {
         String name = spec.topic().name();
+        trouble = failure;
         if (stopping.isDone()) {
             LOG.warn(
                     "The last acknowledgements on {} were not confirmed, so their messages may come again: {}",
@@ -180,39 +175,30 @@ public final class Pump {
     }
 
     private void receive(ReceiverSpec what) {
-        Handover handover = new Handover(ledger, sink, listener, this::settle);
-        try (Receiver open = transport.receiver(what, handover)) {
-            receiver = open;
+        try (Session open = new Session(transport, what, sink, listener)) {
+            session = open;
             try {
                 pump(open);
-                settle();
             } catch (RuntimeException | Error e) {
-                trouble = e;
-                handover.lost(ledger.owned()); // Before closing the receiver lets a successor start.
+                session = null;
+                open.abandon();
                 throw e;
             }
-        } catch (RuntimeException | Error e) {
-            trouble = e;
-            throw e;
         } finally {
-            receiver = null;
+            session = null;
         }
     }
 
-    private void pump(Receiver open) {
+    private void pump(Session open) {
         boolean live = false;
         while (!stopping.isDone()) {
-            acknowledge(open);
-            Duration wait = !live ? ATTACHING_POLL : ledger.isBusy() ? BUSY_POLL : IDLE_POLL;
-            List<Delivery> deliveries = open.poll(ledger.paused(), wait);
+            open.turn(fetching, live ? null : ATTACHING_POLL);
             if (!live && open.isAttached()) {
                 live = true;
                 onAttached();
             }
-            if (!deliveries.isEmpty()) {
-                sink.admit(ledger.hold(deliveries));
-            }
         }
+        open.settle();
     }
 
     private void onAttached() {
@@ -224,18 +210,5 @@ public final class Pump {
             }
         }
         attached.complete(null);
-    }
-
-    private void acknowledge(Receiver open) {
-        List<Delivery> finished = ledger.takeFinished();
-        if (!finished.isEmpty()) {
-            open.ack(finished);
-        }
-    }
-
-    private void settle() {
-        Receiver open = requireNonNull(receiver);
-        acknowledge(open);
-        open.flush();
     }
 }

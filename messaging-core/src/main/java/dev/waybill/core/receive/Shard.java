@@ -12,8 +12,10 @@ public final class Shard {
 
     // Guarded by the ledger.
     int messages;
+    int resting;
     long bytes;
     boolean full;
+    boolean leaving;
     boolean owned = true;
 
     Shard(Ledger ledger, Destination topic) {
@@ -24,6 +26,11 @@ public final class Shard {
     /** The topic that it is part of. */
     public Destination topic() {
         return topic;
+    }
+
+    /** Whether this instance is known to own it still. No handler starts while that is in doubt. */
+    public boolean isSurelyOwned() {
+        return ledger.isCertain();
     }
 
     Ledger ledger() {

@@ -1,18 +1,17 @@
 package dev.waybill.core.receive;
 
-import dev.waybill.core.runtime.Deadline;
 import java.util.List;
 import java.util.Set;
 
-/** Where a pump puts what it receives. Called on the pump's thread. */
+/** Where a pump puts what it receives. Called on the pump's thread; nothing here blocks. */
 public interface Sink {
 
-    /** Takes messages, each shard's in order, without blocking. */
+    /** Takes messages, each shard's in order. */
     void admit(List<Held> messages);
 
-    /**
-     * Drops what waits from these shards, and blocks while their handlers finish. Those that outlast the deadline are
-     * interrupted, and finish nothing.
-     */
-    void evict(Set<Shard> shards, Deadline deadline);
+    /** How many messages it works on at a time. */
+    int concurrency();
+
+    /** Drops what waits from these shards, and lets their running handlers finish. */
+    Eviction evict(Set<Shard> shards);
 }

@@ -4,6 +4,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Joins futures together without making more of them. */
@@ -33,6 +34,11 @@ public final class Futures {
         } else {
             future.completeExceptionally(failure);
         }
+    }
+
+    /** Completes when all have. */
+    public static CompletableFuture<Void> all(Stream<? extends CompletableFuture<?>> futures) {
+        return CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new));
     }
 
     /** Starts something whose every failure should arrive through its future. */

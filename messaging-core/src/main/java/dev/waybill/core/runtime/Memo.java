@@ -48,4 +48,9 @@ public final class Memo<K, V> {
     public void forget(K key) {
         values.remove(key);
     }
+
+    /** Has the next caller make the value again, unless another has done so already. */
+    public void forget(K key, V stale) {
+        values.computeIfPresent(key, (same, value) -> stale.equals(peek(key)) ? null : value);
+    }
 }

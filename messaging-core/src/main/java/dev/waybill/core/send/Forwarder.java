@@ -22,19 +22,24 @@ import dev.waybill.spi.TransportException.Fault;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.LinkedBlockingQueue;
 import org.jspecify.annotations.Nullable;
 
 /** Hands encoded messages to the transport, within the send window, and reports what became of them. */
 public final class Forwarder {
+    private static final int MOST_INBOXES = 1_000;
+
     private final Transport transport;
     private final Topology topology;
     private final Settings settings;
     private final Callbacks callbacks;
     private final Budget window;
     private final ConcurrentMap<String, Outlet> outlets = new ConcurrentHashMap<>();
+    private final Queue<Outlet> inboxes = new LinkedBlockingQueue<>();
     private volatile boolean closed;
 
     /** A forwarder over a transport. */
@@ -95,7 +100,24 @@ public final class Forwarder {
 
     private Outlet outlet(Destination topic) {
         Outlet known = outlets.get(topic.name());
-        return known != null ? known : outlets.computeIfAbsent(topic.name(), name -> new Outlet(transport, topic));
+        if (known != null) {
+            return known;
+        }
+        Outlet opened = outlets.computeIfAbsent(topic.name(), name -> new Outlet(transport, topic));
+        if (topic.kind() == Destination.Kind.REPLIES) {
+            inboxes.add(opened);
+            forgetOldInbox();
+        }
+        return opened;
+    }
+
+    /** Callers come and go, each perhaps with an inbox of its own. */
+    private void forgetOldInbox() {
+        Outlet oldest = inboxes.size() > MOST_INBOXES ? inboxes.poll() : null;
+        if (oldest != null && outlets.remove(oldest.topic().name(), oldest)) {
+            topology.forget(oldest.topic());
+            oldest.close();
+        }
     }
 
     /** Refuses a caller who is interrupted, and so could not be held back by a full window. */

@@ -1,13 +1,12 @@
 package dev.waybill.core.send;
 
+import dev.waybill.core.runtime.Memo;
 import dev.waybill.core.wire.Partitioner;
 import dev.waybill.spi.Destination;
 import dev.waybill.spi.Sender;
 import dev.waybill.spi.Transport;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /** One topic's way to the transport: its sender, its fences and its turn among partitions. */
@@ -17,8 +16,7 @@ final class Outlet {
     private final Fences fences = new Fences();
     private final AtomicInteger rotation =
             new AtomicInteger(ThreadLocalRandom.current().nextInt());
-    private final Lock reopening = new ReentrantLock();
-    private volatile @Nullable Sender sender;
+    private final Memo<Outlet, Sender> sender = new Memo<>();
 
     Outlet(Transport transport, Destination topic) {
         this.transport = transport;
@@ -44,30 +42,21 @@ final class Outlet {
      * those only after this call.
      */
     Sender sender() {
-        Sender current = sender;
-        return current != null && !current.isBroken() ? current : reopen();
-    }
-
-    private Sender reopen() {
-        reopening.lock();
-        try {
-            Sender current = sender;
-            if (current == null || current.isBroken()) {
-                close();
-                current = transport.sender(topic);
-                sender = current;
-            }
+        Sender current = sender.peek(this);
+        if (current != null && !current.isBroken()) {
             return current;
-        } finally {
-            reopening.unlock();
         }
+        if (current != null) {
+            current.close();
+            sender.forget(this, current);
+        }
+        return sender.get(this, () -> transport.sender(topic));
     }
 
     void close() {
-        Sender current = sender;
+        Sender current = sender.peek(this);
         if (current != null) {
             current.close();
-            sender = null;
         }
     }
 }

@@ -18,6 +18,9 @@ public final class Faults {
 
     /** The exception that users see for a failure outside a publish. */
     public static MessagingException translate(TransportException failure) {
+        if (failure.getCause() instanceof MessagingException own) {
+            return own;
+        }
         String message = String.valueOf(failure.getMessage());
         return switch (failure.fault()) {
             case UNAVAILABLE, OUTCOME_UNKNOWN -> new BrokerUnavailableException(message, failure);

@@ -1,19 +1,15 @@
 package dev.waybill.core.topology;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.waybill.Topic;
 import dev.waybill.spi.Destination;
 import dev.waybill.spi.Destination.Kind;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
+import dev.waybill.spi.NativeNames;
 import java.util.Map;
 import java.util.regex.Pattern;
 
 /** Maps the application's names to the broker's, one to one. This is part of the stored format. */
 public final class Names {
-    private static final int HASH_DIGITS = 16;
+
     private static final int REQUEST_PARTITIONS = 8;
     private static final Pattern PLAIN = Pattern.compile("[A-Za-z0-9-]+");
     private static final Pattern ILLEGAL = Pattern.compile("[^A-Za-z0-9._-]");
@@ -54,9 +50,9 @@ public final class Names {
         return new Destination(fitted("waybill.requests." + endpoint), Kind.REQUESTS, false, REQUEST_PARTITIONS);
     }
 
-    /** The reply inbox of the instances with that name. */
-    public Destination inbox(String instance) {
-        return new Destination(fitted("waybill.replies." + instance), Kind.REPLIES, false, 1);
+    /** The reply inbox of a caller. */
+    public Destination inbox(String caller) {
+        return new Destination(fitted("waybill.replies." + caller), Kind.REPLIES, false, 1);
     }
 
     private String bound(Map<String, String> bindings, String name) {
@@ -74,20 +70,13 @@ public final class Names {
         String name = prefix + nativeTopic + "." + nativeGroup;
         boolean plain =
                 PLAIN.matcher(nativeGroup).matches() && !ILLEGAL.matcher(name).find();
-        return plain ? fitted(name) : hashed(ILLEGAL.matcher(name).replaceAll("-"), nativeTopic + "\n" + nativeGroup);
+        return plain
+                ? fitted(name)
+                : NativeNames.hashed(
+                        ILLEGAL.matcher(name).replaceAll("-"), nativeTopic + "\n" + nativeGroup, maxLength);
     }
 
     private String fitted(String name) {
-        return name.length() <= maxLength ? name : hashed(name, name);
-    }
-
-    private String hashed(String readable, String identity) {
-        try {
-            byte[] digest = MessageDigest.getInstance("SHA-256").digest(identity.getBytes(UTF_8));
-            int kept = Math.min(readable.length(), maxLength - HASH_DIGITS - 1);
-            return readable.substring(0, kept) + "-" + HexFormat.of().formatHex(digest, 0, HASH_DIGITS / 2);
-        } catch (NoSuchAlgorithmException e) {
-            throw new LinkageError("Every JDK has SHA-256", e);
-        }
+        return NativeNames.fitted(name, maxLength);
     }
 }

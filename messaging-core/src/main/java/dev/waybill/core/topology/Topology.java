@@ -3,6 +3,7 @@ package dev.waybill.core.topology;
 import static dev.waybill.spi.Text.quote;
 
 import dev.waybill.ConfigurationException;
+import dev.waybill.MessagingException;
 import dev.waybill.StartAt;
 import dev.waybill.Topic;
 import dev.waybill.core.config.Settings;
@@ -98,7 +99,9 @@ public final class Topology {
                     throw e;
                 }
                 if (deadline.hasPassed() || Thread.currentThread().isInterrupted()) {
-                    throw new TransportException(Fault.MISSING, missing(topic), e);
+                    throw e.getCause() instanceof MessagingException
+                            ? e
+                            : new TransportException(Fault.MISSING, missing(topic), e);
                 }
                 LockSupport.parkNanos(Math.min(TOPIC_POLL.toNanos(), deadline.nanosLeft()));
             }

@@ -66,6 +66,7 @@ final class Sifting implements Ownership {
                 Flush flush = open::flush) {
             receiver = open;
             while (matched + kept < snapshot) {
+                open.demand((int) Math.min(WINDOW.messages(), snapshot - matched - kept));
                 List<Delivery> batch = next(open);
                 if (batch.isEmpty()) {
                     break;

@@ -15,7 +15,6 @@ import dev.waybill.Responder;
 import dev.waybill.StartAt;
 import dev.waybill.Topic;
 import dev.waybill.Window;
-import dev.waybill.core.config.Settings;
 import dev.waybill.core.dispatch.Job;
 import dev.waybill.core.dispatch.Processor;
 import dev.waybill.core.handle.Invoker;
@@ -92,7 +91,7 @@ public final class Answerer<Q, R> implements Processor {
             return Optional.empty();
         }
         ReceivedMessage<Q> request = invoker.message(job);
-        Optional<String> replyTo = Headers.text(headers, CallHeaders.REPLY_TO).filter(Settings::isInstanceName);
+        Optional<String> replyTo = CallHeaders.caller(headers);
         Header call = Headers.find(headers, CallHeaders.CALL);
         if (replyTo.isEmpty() || call == null) {
             services.observers()

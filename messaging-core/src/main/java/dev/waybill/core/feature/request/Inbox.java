@@ -4,6 +4,7 @@ import dev.waybill.BrokerClosedException;
 import dev.waybill.StartAt;
 import dev.waybill.Window;
 import dev.waybill.core.handle.Services;
+import dev.waybill.core.receive.Eviction;
 import dev.waybill.core.receive.Held;
 import dev.waybill.core.receive.Pump;
 import dev.waybill.core.receive.Shard;
@@ -23,8 +24,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 
 /**
- * Matches replies to the calls that wait for them. Instances of one name share the inbox, so a reply that nobody here
- * waits for is another's, or late.
+ * Matches replies to the calls that wait for them. Instances of one name may share the inbox, so a reply that nobody
+ * here waits for is another's, or late.
  */
 final class Inbox implements Sink {
     private static final Window WINDOW = new Window(4_000, 8 << 20);
@@ -35,9 +36,9 @@ final class Inbox implements Sink {
     private final Destination topic;
     private volatile boolean closed;
 
-    Inbox(Services services) {
+    Inbox(Services services, String caller) {
         this.services = services;
-        this.topic = services.names().inbox(services.settings().name());
+        this.topic = services.names().inbox(caller);
     }
 
     /** Blocks, on first use, until replies are sure to be received. */
@@ -90,8 +91,13 @@ final class Inbox implements Sink {
     }
 
     @Override
-    public void evict(Set<Shard> shards, Deadline deadline) {
-        // Nothing is held.
+    public int concurrency() {
+        return WINDOW.messages();
+    }
+
+    @Override
+    public Eviction evict(Set<Shard> shards) {
+        return Eviction.ofNone();
     }
 
     Optional<String> problem() {

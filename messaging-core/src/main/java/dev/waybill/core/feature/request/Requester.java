@@ -25,8 +25,10 @@ import dev.waybill.core.wire.Ids;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Destination;
 import dev.waybill.spi.TransportException;
+import java.security.SecureRandom;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -41,9 +43,13 @@ public final class Requester {
     /** A requester that opens its inbox on first use. */
     public Requester(Services services) {
         this.services = services;
-        this.inbox = new Inbox(services);
+        String name = services.settings().name();
+        String caller = services.transport().hasPrivateInboxes()
+                ? name + "." + HexFormat.of().toHexDigits(new SecureRandom().nextLong())
+                : name;
+        this.inbox = new Inbox(services, caller);
         this.unanswered = new Budget(services.settings().sendWindow());
-        this.replyTo = Header.of(CallHeaders.REPLY_TO, services.settings().name());
+        this.replyTo = Header.of(CallHeaders.REPLY_TO, caller);
     }
 
     /** See {@link MessageBroker#request}. */
