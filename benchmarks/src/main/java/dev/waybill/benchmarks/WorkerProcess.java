@@ -1,0 +1,61 @@
+package dev.waybill.benchmarks;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A {@link Worker} as the benchmark drives it. It ends when its input does. */
+final class WorkerProcess implements AutoCloseable {
+    private final String name;
+    private final Process process;
+    private final PrintWriter rounds;
+    private final BufferedReader answers;
+
+    WorkerProcess(String name, String url, List<String> jvmOptions) throws IOException {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(
+                List.of("-Xms3g", "-Xmx3g", "-XX:+UseParallelGC", "-Dorg.slf4j.simpleLogger.defaultLogLevel=error"));
+        jvmOptions.forEach(option -> command.add(option.replace("{}", name)));
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Worker.class.getName(), name, url));
+        this.name = name;
+        this.process = new ProcessBuilder(command)
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
+        this.rounds = new PrintWriter(process.outputWriter(UTF_8), true);
+        this.answers = process.inputReader(UTF_8);
+    }
+
+    String name() {
+        return name;
+    }
+
+    /** Runs a round, and returns each measurement's cost. */
+    Map<String, Cost> run(Work work, Load load) throws IOException {
+        rounds.printf("%s %s %d %d %d%n", work, load.topic(), load.messages(), load.keys(), load.bytes());
+        String answer = answers.readLine();
+        if (answer == null) {
+            throw new IllegalStateException("The " + name + " contender failed.");
+        }
+        String[] words = answer.split(" ", -1);
+        Map<String, Cost> costs = new LinkedHashMap<>();
+        for (int i = 0; i < words.length; i += 3) {
+            costs.put(words[i], new Cost(Long.parseLong(words[i + 1]), Long.parseLong(words[i + 2])));
+        }
+        return costs;
+    }
+
+    @Override
+    public void close() {
+        rounds.close();
+        process.onExit().completeOnTimeout(process, 30, SECONDS).join().destroyForcibly();
+    }
+}
