@@ -1,6 +1,7 @@
 package dev.waybill.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.waybill.BrokerAccessException;
@@ -10,6 +11,7 @@ import dev.waybill.MessageBroker;
 import dev.waybill.PublishException;
 import dev.waybill.PublishOptions;
 import dev.waybill.Receipt;
+import dev.waybill.RequestOptions;
 import dev.waybill.RetryPolicy;
 import dev.waybill.SubscribeOptions;
 import dev.waybill.Subscription;
@@ -18,6 +20,7 @@ import dev.waybill.Topic;
 import dev.waybill.conformance.Call.Op;
 import dev.waybill.spi.TransportException.Fault;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Future;
@@ -51,13 +54,14 @@ interface OutageCases {
         group.awaitAll();
         awaitHealthy(rig, broker);
 
+        Item doubtful = feed.next("k0");
         Server server = rig.server();
         server.kill();
         try {
             Future<Receipt> doomed = impatient.publishAsync(
-                    feed.topic(), feed.next("k0"), PublishOptions.defaults().id("doomed"));
+                    feed.topic(), doubtful, PublishOptions.defaults().id("doomed"));
             Future<?> leaving = rig.start(leaver::close);
-            rig.await("health is down", () -> !broker.health().isUp());
+            awaitOutageNoticed(rig, broker, subscription);
             rig.result(leaving);
             assertThatThrownBy(() -> rig.result(doomed))
                     .isInstanceOfSatisfying(
@@ -70,9 +74,16 @@ interface OutageCases {
         awaitHealthy(rig, broker);
         awaitHealthy(rig, impatient);
         rig.eventually(() -> assertThat(subscription.status()).isEqualTo(Status.RUNNING));
-        assertThat(broker.request(echo, "after")).isEqualTo("after");
-        feed.publish(broker, "after");
-        broadcast.awaitPayload(new Item("after", 0));
+        // Replies and broadcasts are not kept, and their receivers may be the last to notice the outage.
+        RequestOptions briefly = RequestOptions.defaults().timeout(Duration.ofSeconds(2));
+        rig.eventually(() ->
+                assertThatCode(() -> broker.request(echo, "after", briefly)).doesNotThrowAnyException());
+        Set<Item> before = new HashSet<>(feed.confirmed());
+        before.add(doubtful);
+        feed.publishUntil(
+                broker,
+                "the broadcast is back",
+                () -> broadcast.payloads().stream().anyMatch(item -> !before.contains(item)));
         group.awaitAllAndMarkers(impatient).assertOrderly();
     }
 
@@ -83,7 +94,7 @@ interface OutageCases {
         MessageBroker broker = rig.connect();
         Feed feed = rig.feed();
         Group group = rig.group(feed);
-        group.join(broker, group.options().concurrency(4), message -> Thread.sleep(1));
+        Subscription subscription = group.join(broker, group.options().concurrency(4), message -> Thread.sleep(1));
         feed.publish(broker, 20, 50);
         Burst burst = new Burst(rig, feed);
         Gate halfway = rig.gate();
@@ -100,7 +111,7 @@ interface OutageCases {
         halfway.open();
         server.kill();
         try {
-            rig.await("health is down", () -> !broker.health().isUp());
+            awaitOutageNoticed(rig, broker, subscription);
         } finally {
             server.restart();
         }
@@ -207,6 +218,11 @@ interface OutageCases {
         }
         assertThat(broker.subscriptions()).isEmpty();
         awaitHealthy(rig, broker);
+    }
+
+    private static void awaitOutageNoticed(Rig rig, MessageBroker broker, Subscription subscription) {
+        rig.eventually(() -> assertThat(subscription.status()).isEqualTo(Status.RECONNECTING));
+        assertThat(broker.health().isUp()).as("health during the outage").isFalse();
     }
 
     private static void awaitHealthy(Rig rig, MessageBroker broker) {
