@@ -3,6 +3,7 @@ package dev.waybill.conformance;
 import dev.waybill.BrokerBuilder;
 import dev.waybill.MessageBroker;
 import dev.waybill.MessagingNotSupportedException;
+import dev.waybill.spi.Receiver;
 import java.time.Duration;
 import java.util.Optional;
 import org.junit.jupiter.api.MethodOrderer;
@@ -33,6 +34,7 @@ public abstract class BrokerConformance
                 GroupCases,
                 SettlingCases,
                 OrderCases,
+                CrashCases,
                 RetryCases,
                 DeadLetterCases,
                 ReplayCases,
@@ -52,7 +54,10 @@ public abstract class BrokerConformance
     /** For subclasses. */
     protected BrokerConformance() {}
 
-    /** The running broker. Every connection to this URL must reach the same one. */
+    /**
+     * The running broker. Every connection to this URL must reach the same one. One case outwaits the
+     * {@linkplain Receiver#lease lease}, so set a short one.
+     */
     protected abstract String url();
 
     /** A way to kill and restart the server. Without one, outages are injected at the transport port. */
@@ -63,14 +68,6 @@ public abstract class BrokerConformance
     /** How long a case waits for something that must happen. Only a failing case waits that long. */
     protected Duration patience() {
         return Duration.ofSeconds(60);
-    }
-
-    /**
-     * How long the broker lets a silent receiver keep a message. One case holds messages for longer, so shorten the
-     * lease in the URL.
-     */
-    protected Duration lease() {
-        return Duration.ofSeconds(1);
     }
 
     /** Starts each connection, for a broker that needs more than a URL. */

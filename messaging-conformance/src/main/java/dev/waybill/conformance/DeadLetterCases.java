@@ -123,7 +123,6 @@ interface DeadLetterCases {
             assertThat(loss.error()).contains(failure);
         });
         assertThat(rig.tap(broker).declaredTopics()).containsExactly(topic.name());
-        rig.await(
-                "it is settled", () -> rig.tap(broker).intake(topic).ackedIds().contains(receipt.id()));
+        rig.tap(broker).intake(topic).awaitAcked(rig, receipt);
     }
 }

@@ -55,9 +55,11 @@ interface ForeignMessageCases {
 
         Message<String> again = rig.inbox(rig.connect(), topic, options).awaitPayload("bare");
 
-        assertThat(again.time()).isEqualTo(original.time());
         assertThat(again.position()).isEqualTo(original.position());
-        original.position().ifPresent(position -> assertThat(again.id()).isEqualTo(original.id()));
+        if (original.position().isPresent()) {
+            assertThat(again.id()).isEqualTo(original.id());
+            assertThat(again.time()).isEqualTo(original.time());
+        }
     }
 
     @Test

@@ -31,6 +31,11 @@ public abstract class ForwardingTransport implements Transport {
     }
 
     @Override
+    public boolean hasPrivateInboxes() {
+        return real.hasPrivateInboxes();
+    }
+
+    @Override
     public Layout declare(Destination topic, boolean create) {
         return real.declare(topic, create);
     }

@@ -9,7 +9,12 @@ import dev.waybill.SubscribeOptions;
 import dev.waybill.Topic;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
 /** Promise 3: every declared group gets every message, from where it was told to start. */
@@ -39,6 +44,44 @@ interface GroupCases {
         History history = share(rig, new Feed(rig, Topic.of(rig.name("topic"), Item.class)));
 
         assertThat(history.repeats()).isEmpty();
+    }
+
+    @Test
+    @Order(1)
+    default void partitionsSpreadEvenlyAsInstancesComeAndGo(Rig rig) {
+        int partitions = 8;
+        Feed feed = new Feed(rig, rig.keyedTopic().partitions(partitions));
+        MessageBroker publisher = rig.connect();
+        Group group = rig.group(feed).declare(publisher);
+        Assumptions.assumeTrue(
+                rig.tap(publisher).declared(feed.topic()).layout().partitions() == partitions,
+                "The broker orders keys without partitions.");
+        Deque<MessageBroker> members = new ArrayDeque<>();
+
+        for (int size : List.of(3, 5, 3)) {
+            feed.publish(publisher, 40, 2);
+            while (members.size() < size) {
+                members.add(rig.connect());
+                group.join(members.getLast());
+            }
+            while (members.size() > size) {
+                members.remove().close();
+            }
+            rig.eventually(() -> {
+                List<Set<Integer>> shares = members.stream()
+                        .map(member -> rig.tap(member).intake(feed.topic()).shards())
+                        .toList();
+                assertThat(shares.stream().flatMap(Set::stream))
+                        .as("the shares %s", shares)
+                        .doesNotHaveDuplicates()
+                        .hasSize(partitions);
+                assertThat(shares)
+                        .allSatisfy(
+                                share -> assertThat(share).hasSizeBetween(partitions / size, partitions / size + 1));
+            });
+        }
+
+        group.awaitAllAndMarkers(publisher).assertFaultless();
     }
 
     private static History share(Rig rig, Feed feed) {

@@ -120,7 +120,7 @@ interface OrderCases {
 
         Future<?> joining = rig.start(() -> group.join(second));
         Intake intake = rig.tap(first).intake(feed.topic());
-        feed.publishUntil(first, "work starts to move", () -> intake.hasGivenUpShards() || group.hasRunOn(second));
+        feed.publishUntil(first, "work starts to move", () -> intake.hasBegunAHandover() || group.hasRunOn(second));
         gate.open();
         rig.result(joining);
         feed.publishUntil(first, "the newcomer has had work", () -> group.hasRunOn(second));
@@ -152,28 +152,5 @@ interface OrderCases {
         }
 
         group.awaitAllAndMarkers(publisher).assertFaultless();
-    }
-
-    @Test
-    default void afterACrashKeysReplayInOrder(Rig rig) {
-        MessageBroker doomed = rig.connect();
-        MessageBroker survivor = rig.connect();
-        Feed feed = rig.feed();
-        Group group = rig.group(feed);
-        Gate gate = rig.gate();
-        group.join(doomed, message -> {
-            // Keys stop at different depths, so finished and unfinished messages lie mixed in each partition.
-            if (message.payload().number()
-                    == 5 + Math.floorMod(message.payload().key().hashCode(), 20)) {
-                gate.pass();
-            }
-        });
-        feed.publish(survivor, 40, 30);
-        gate.awaitArrivals(20);
-
-        group.crash(doomed);
-        group.join(survivor);
-
-        group.awaitAllAndMarkers(survivor).assertOrderly();
     }
 }

@@ -125,10 +125,6 @@ final class Rig {
         return adapter.patience();
     }
 
-    Duration lease() {
-        return adapter.lease();
-    }
-
     /** The real server, or else one whose death is the cutting of every link that is open now. */
     Server server() {
         return adapter.server()

@@ -8,36 +8,12 @@ import dev.waybill.SubscribeOptions;
 import dev.waybill.Topic;
 import dev.waybill.conformance.Call.Op;
 import dev.waybill.spi.TransportException.Fault;
-import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
 /** Promise 4: a message is settled only when it is safe, and with no fault it is handled once. */
 interface SettlingCases {
-    @Test
-    default void unfinishedMessageOutlivesACrashThoughLaterOnesWereSettled(Rig rig) {
-        MessageBroker doomed = rig.connect();
-        Feed feed = new Feed(rig, rig.keyedTopic().partitions(1));
-        Group group = rig.group(feed);
-        Gate gate = rig.gate();
-        group.join(doomed, message -> {
-            if (message.payload().key().equals("stuck")) {
-                gate.pass();
-            }
-        });
-        Receipt stuck = feed.publish(doomed, "stuck");
-        gate.awaitArrivals(1);
-
-        awaitAcked(rig, doomed, feed, feed.publish(doomed, "later"));
-        assertThat(rig.tap(doomed).intake(feed.topic()).ackedIds()).doesNotContain(stuck.id());
-        group.crash(doomed);
-
-        group.join(rig.connect());
-        group.awaitAll().assertOrderly();
-    }
-
     @Test
     default void messageIsSettledOnlyOnceItsHandlersPublishesAreConfirmed(Rig rig) {
         MessageBroker broker = rig.connect();
@@ -55,11 +31,11 @@ interface SettlingCases {
 
         Receipt cause = feed.publish(broker, "cause");
         group.awaitAll();
-        awaitAcked(rig, broker, feed, feed.publish(broker, "marker"));
+        tap.intake(feed.topic()).awaitAcked(rig, feed.publish(broker, "marker"));
         assertThat(tap.intake(feed.topic()).ackedIds()).doesNotContain(cause.id());
 
         tap.outflow().release();
-        awaitAcked(rig, broker, feed, cause);
+        tap.intake(feed.topic()).awaitAcked(rig, cause);
         inbox.awaitPayload("effect");
     }
 
@@ -81,36 +57,44 @@ interface SettlingCases {
 
     @Test
     @Order(1)
-    default void slowAndBufferedMessagesAreHandledOnceBeyondTheLease(Rig rig) throws Exception {
-        Feed feed = rig.feed();
-        Group group = rig.group(feed);
-        Gate gate = rig.gate();
-        MessageBroker broker = rig.connect();
-        MessageBroker rival = rig.connect();
-        Set<MessageBroker> ready = ConcurrentHashMap.newKeySet();
-        for (MessageBroker instance : List.of(broker, rival)) {
-            group.join(instance, group.options().concurrency(2), message -> {
-                ready.add(instance);
-                if (message.payload().key().matches("k\\d+")) {
-                    gate.pass();
-                }
-            });
-        }
-        feed.publishUntil(broker, "both instances have had work", () -> ready.size() == 2);
-
-        feed.publish(broker, 20, 3);
-        gate.awaitArrivals(2);
-        // Time itself is the hazard here: no event marks a lease that did not run out.
-        Thread.sleep(rig.lease().toMillis() * 3 / 2);
-        gate.open();
-
-        group.awaitAllAndMarkers(broker).assertFaultless();
-        assertThat(group.runs()).allMatch(Run::succeeded);
+    default void slowAndBufferedKeyedMessagesAreHandledOnceBeyondTheLease(Rig rig) throws Exception {
+        outwaitTheLease(rig, rig.feed()).assertFaultless();
     }
 
-    private static void awaitAcked(Rig rig, MessageBroker broker, Feed feed, Receipt receipt) {
-        rig.eventually(() -> assertThat(rig.tap(broker).intake(feed.topic()).ackedIds())
-                .as("acknowledged messages")
-                .contains(receipt.id()));
+    @Test
+    @Order(1)
+    default void slowAndBufferedUnkeyedMessagesAreHandledOnceBeyondTheLease(Rig rig) throws Exception {
+        History history = outwaitTheLease(rig, new Feed(rig, Topic.of(rig.name("topic"), Item.class)));
+
+        assertThat(history.runs()).extracting(Run::item).as("messages handled").doesNotHaveDuplicates();
+    }
+
+    /** Holds more messages than can run, while a rival with idle workers would take any that came free. */
+    private static History outwaitTheLease(Rig rig, Feed feed) throws Exception {
+        Group group = rig.group(feed);
+        Gate gate = rig.gate();
+        MessageBroker slow = rig.connect();
+        MessageBroker rival = rig.connect();
+        AtomicBoolean holding = new AtomicBoolean();
+        group.join(slow, group.options().concurrency(2), message -> {
+            if (holding.get()) {
+                gate.pass();
+            }
+        });
+        group.join(rival);
+        feed.publishUntil(slow, "both instances have had work", () -> group.hasRunOn(slow) && group.hasRunOn(rival));
+
+        holding.set(true);
+        feed.publishUntil(slow, "the workers are busy", () -> gate.arrivals() == 2);
+        feed.publish(slow, 20, 3);
+        // Time itself is the hazard here: no event marks a lease that did not run out.
+        Thread.sleep(1_000 + rig.tap(slow).intake(feed.topic()).lease().toMillis() * 5 / 4);
+        gate.open();
+
+        History history = group.awaitAllAndMarkers(slow);
+        assertThat(history.runs().stream().filter(run -> !run.succeeded()))
+                .as("handlers cut off")
+                .isEmpty();
+        return history;
     }
 }

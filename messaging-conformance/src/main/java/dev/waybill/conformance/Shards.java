@@ -45,21 +45,21 @@ final class Shards implements Ownership {
     @Override
     public void assigned(Set<Integer> shards) {
         checkThread("assigned");
-        owned.addAll(shards);
+        add(shards);
         engine.assigned(shards);
     }
 
     @Override
     public void revoking(Set<Integer> shards, Duration patience) {
         checkThread("revoking");
-        giveUp(shards);
+        remove(shards);
         engine.revoking(shards, patience);
     }
 
     @Override
     public void lost(Set<Integer> shards) {
         checkThread("lost");
-        giveUp(shards);
+        remove(shards);
         engine.lost(shards);
     }
 
@@ -69,9 +69,15 @@ final class Shards implements Ownership {
         engine.trimmed(detail);
     }
 
-    private void giveUp(Set<Integer> shards) {
+    void add(Set<Integer> shards) {
+        owned.addAll(shards);
+        intake.owns(owned);
+    }
+
+    void remove(Set<Integer> shards) {
         if (owned.removeAll(shards)) {
-            intake.gaveUpShards();
+            intake.owns(owned);
+            intake.handoverBegan();
         }
     }
 

@@ -11,6 +11,7 @@ import dev.waybill.spi.Ownership;
 import dev.waybill.spi.Receiver;
 import dev.waybill.spi.ReceiverSpec;
 import dev.waybill.spi.Sender;
+import dev.waybill.spi.Strikes;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportException;
 import dev.waybill.spi.TransportException.Fault;
@@ -151,6 +152,41 @@ final class Tap {
         public void ping() {
             check(new Call(Op.PING, null));
             super.ping();
+        }
+
+        @Override
+        public <C> Optional<C> unwrap(Class<C> type) {
+            return super.unwrap(type)
+                    .map(real -> type == Strikes.class ? type.cast(new TappedStrikes((Strikes) real)) : real);
+        }
+    }
+
+    /** A dead process clears no strike. */
+    private final class TappedStrikes implements Strikes {
+        private final Strikes real;
+
+        TappedStrikes(Strikes real) {
+            this.real = real;
+        }
+
+        @Override
+        public int strikes(String name) {
+            return reach().strikes(name);
+        }
+
+        @Override
+        public void addStrike(String name) {
+            reach().addStrike(name);
+        }
+
+        @Override
+        public void clearStrikes(String name) {
+            reach().clearStrikes(name);
+        }
+
+        private Strikes reach() {
+            check(new Call(Op.STRIKE, null));
+            return real;
         }
     }
 }

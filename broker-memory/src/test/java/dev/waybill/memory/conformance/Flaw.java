@@ -26,6 +26,8 @@ enum Flaw {
     FORGOTTEN_KEYING,
     /** Leaves dead letters no room for their cause. */
     CRAMPED_LETTERS,
+    /** Counts deliveries, but keeps no strike. */
+    FORGOTTEN_STRIKES,
     /** Reports a send as stored, and again when it is. */
     DOUBLE_REPORT
 }

@@ -1,6 +1,7 @@
 package dev.waybill.memory.conformance;
 
 import dev.waybill.StartAt;
+import dev.waybill.conformance.ForwardingReceiver;
 import dev.waybill.conformance.ForwardingTransport;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Destination;
@@ -74,11 +75,12 @@ final class FlawedTransport extends ForwardingTransport {
                 flaw == Flaw.NO_DRAINING ? new Abrupt(ownership) : ownership));
     }
 
-    private final class FlawedReceiver implements Receiver {
+    private final class FlawedReceiver extends ForwardingReceiver {
         private final Receiver real;
         private final List<Delivery> received = new ArrayList<>();
 
         FlawedReceiver(Receiver real) {
+            super(real);
             this.real = real;
         }
 
@@ -104,26 +106,6 @@ final class FlawedTransport extends ForwardingTransport {
                 case FORGOTTEN_ACK -> {}
                 default -> real.ack(done);
             }
-        }
-
-        @Override
-        public void wake() {
-            real.wake();
-        }
-
-        @Override
-        public void flush() {
-            real.flush();
-        }
-
-        @Override
-        public boolean isAttached() {
-            return real.isAttached();
-        }
-
-        @Override
-        public void close() {
-            real.close();
         }
     }
 

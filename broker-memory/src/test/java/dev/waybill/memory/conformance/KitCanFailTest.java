@@ -40,6 +40,7 @@ class KitCanFailTest {
         LATE_START;        groupStartsAtTheOldestAndARestartReplaysNothing;            lost: first#0
         FORGOTTEN_KEYING;  disagreementAboutKeyingIsAnError;                           to raise a throwable
         CRAMPED_LETTERS;   messageAtTheSizeLimitIsDeliveredDeadLetteredAndReplayed;    dead letters written
+        FORGOTTEN_STRIKES; messageThatKeepsKillingItsProcessIsDeadLetteredWithoutItsNeighbours; deaths
         DOUBLE_REPORT;     receiptsDescribeTheMessagesInOrder;                         reported twice
         """)
     void flawIsCaught(Flaw flaw, String testCase, String reason) {
@@ -63,6 +64,7 @@ class KitCanFailTest {
 
     /** Runs only with a flaw, so a tool that runs every class it finds passes over it. */
     static class BrokenBroker extends BrokerConformance {
+        private final DeliveryCounts counts = new DeliveryCounts(false);
         private Flaw flaw;
 
         @RegisterExtension
@@ -76,7 +78,9 @@ class KitCanFailTest {
 
         @Override
         protected BrokerBuilder builder() {
-            return super.builder().decorateTransport(real -> new FlawedTransport(real, flaw));
+            return super.builder()
+                    .decorateTransport(real ->
+                            new FlawedTransport(flaw == Flaw.FORGOTTEN_STRIKES ? counts.around(real) : real, flaw));
         }
 
         /** A loss shows only as a wait that runs out. */
