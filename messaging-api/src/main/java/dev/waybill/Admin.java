@@ -9,4 +9,7 @@ public interface Admin {
      * fails if something is missing.
      */
     void declare(Topic<?> topic, String... groups);
+
+    /** Makes sure that an endpoint's requests have somewhere to go, and so have replies to instances of this name. */
+    void declare(Endpoint<?, ?> endpoint);
 }

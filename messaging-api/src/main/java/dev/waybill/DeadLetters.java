@@ -8,7 +8,8 @@ import java.util.function.Predicate;
  * The messages that one group gave up on, oldest first. They never expire. Every call blocks.
  *
  * <p>Replay and discard go through the letters that were there when the call began, so a message that fails again is
- * not replayed twice. If one is cut short, nothing is lost, but a letter may be left in both places, or twice.
+ * not replayed twice. If one is cut short, nothing is lost, but a letter may be left in both places, or twice. Letters
+ * that a filter passes over keep their order among themselves, but go behind any that arrive meanwhile.
  */
 public interface DeadLetters {
 

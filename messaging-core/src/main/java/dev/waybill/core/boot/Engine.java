@@ -27,7 +27,6 @@ import dev.waybill.core.handle.LiveSubscription;
 import dev.waybill.core.handle.Services;
 import dev.waybill.core.runtime.Failures;
 import dev.waybill.core.send.Publisher;
-import dev.waybill.core.topology.Faults;
 import dev.waybill.core.wire.Envelope;
 import dev.waybill.core.wire.ReceivedMessage;
 import dev.waybill.spi.Delivery;
@@ -39,7 +38,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** {@link MessageBroker} over any transport. It only delegates. */
 final class Engine implements MessageBroker, TestHooks {
@@ -159,20 +157,7 @@ final class Engine implements MessageBroker, TestHooks {
 
     @Override
     public Admin admin() {
-        return this::declare;
-    }
-
-    private void declare(Topic<?> topic, String... groups) {
-        services.forwarder().checkOpen();
-        services.validation().bind(topic);
-        List<String> checked = Stream.of(groups)
-                .flatMap(group -> SubscribeOptions.group(group).group().stream())
-                .toList();
-        try {
-            services.topology().declareAhead(topic, checked);
-        } catch (TransportException e) {
-            throw Faults.translate(e);
-        }
+        return new EngineAdmin(services);
     }
 
     @Override

@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Counts what one receiver's messages hold of each shard, and collects what is finished. A shard is paused when it has
- * its messages or its share of the bytes, and resumes at half of both.
+ * its messages or its share of the bytes, and resumes as soon as it has less, since the rest may all belong to a key
+ * that waits.
  */
 final class Ledger {
     /** The engine's and the client's objects around a message's own bytes. */
@@ -145,7 +146,7 @@ final class Ledger {
     }
 
     private boolean resume(Shard shard) {
-        boolean eased = shard.full && room(shard) >= (fullRoom() + 1) / 2 && shard.bytes <= byteShare() / 2;
+        boolean eased = shard.full && !isFull(shard) && (appetite == null || working(shard) <= appetite.messages() / 2);
         if (eased) {
             shard.full = false;
             pausedIsStale = true;
@@ -153,14 +154,18 @@ final class Ledger {
         return eased;
     }
 
+    private boolean isFull(Shard shard) {
+        return room(shard) <= 0 || shard.bytes >= byteShare();
+    }
+
+    private static int working(Shard shard) {
+        return shard.messages - shard.resting;
+    }
+
     /** How many more messages the shard may hold. */
     private int room(Shard shard) {
         int inWindow = window.messages() - shard.messages;
-        return appetite == null ? inWindow : Math.min(inWindow, appetite.messages() - (shard.messages - shard.resting));
-    }
-
-    private int fullRoom() {
-        return appetite == null ? window.messages() : Math.min(window.messages(), appetite.messages());
+        return appetite == null ? inWindow : Math.min(inWindow, appetite.messages() - working(shard));
     }
 
     private long byteShare() {
@@ -170,7 +175,7 @@ final class Ledger {
     /** How many messages to ask for from a shared queue. */
     synchronized int demand(long nanoTime) {
         requireNonNull(appetite).tick(nanoTime);
-        return Math.max(1, shards.values().stream().mapToInt(this::room).max().orElseGet(this::fullRoom));
+        return Math.max(1, shards.values().stream().mapToInt(this::room).max().orElse(1));
     }
 
     /** The messages whose leases started before {@code startedBefore}, which start again now. */
@@ -203,7 +208,7 @@ final class Ledger {
     /** The shards to fetch nothing from: the same instance for as long as it is equal. */
     synchronized Set<Integer> paused(boolean fetch) {
         for (Shard shard : shards.values()) {
-            if (!shard.full && (room(shard) <= 0 || shard.bytes >= byteShare())) {
+            if (!shard.full && isFull(shard)) {
                 shard.full = true;
                 pausedIsStale = true;
             }

@@ -1,84 +1,83 @@
 package dev.waybill.core.send;
 
-import dev.waybill.EncodedMessage;
-import dev.waybill.PublishException;
-import dev.waybill.Receipt;
-import dev.waybill.Window;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.waybill.core.config.Settings;
 import dev.waybill.core.runtime.Budget;
 import dev.waybill.core.runtime.Deadline;
 import dev.waybill.core.runtime.Futures;
-import dev.waybill.core.topology.Faults;
+import dev.waybill.core.send.Fences.Lane;
+import dev.waybill.spi.Destination;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Publishes whose validators have not answered yet. Each key's are sent in the order of the calls. */
 final class AwaitingValidation {
-    private final ConcurrentMap<Lane, Turn> lastTurns = new ConcurrentHashMap<>();
+    /** For each key, when its last publish here will have been sent. */
+    private final ConcurrentMap<Lane, CompletableFuture<Void>> lastTurns = new ConcurrentHashMap<>();
+
+    private final Fences fences;
     private final Callbacks callbacks;
     private final Budget waiting;
+    private final Duration patience;
 
-    private record Lane(String topic, @Nullable String key) {}
-
-    private record Turn(CompletableFuture<Void> sent, CompletableFuture<Receipt> outcome) {}
-
-    AwaitingValidation(Callbacks callbacks, Window window) {
+    AwaitingValidation(Fences fences, Callbacks callbacks, Settings settings) {
+        this.fences = fences;
         this.callbacks = callbacks;
-        this.waiting = new Budget(window);
+        this.waiting = new Budget(settings.sendWindow());
+        this.patience = settings.sendTimeout();
     }
 
-    /** Whether an earlier publish of the draft's key is here. */
-    boolean holdsKeyOf(Draft<?> draft) {
-        return !lastTurns.isEmpty()
-                && lastTurns.containsKey(new Lane(draft.topic().name(), draft.key()));
+    /** Whether an earlier publish of that key is here. */
+    boolean holds(Destination topic, @Nullable String key) {
+        return !lastTurns.isEmpty() && key != null && lastTurns.containsKey(Lane.of(topic, key.getBytes(UTF_8)));
     }
 
     /**
-     * Calls {@code send} when the verdict is in and the key's earlier publishes have been sent. Blocks while too many
-     * are waiting.
+     * Calls {@code send} when the verdict is in and the key's earlier publishes have been sent, or else {@code refuse}.
+     * Blocks while too many are waiting.
      */
-    CompletableFuture<Receipt> add(
-            Draft<?> draft,
+    void add(
+            Destination topic,
+            @Nullable String key,
+            Errand errand,
             CompletableFuture<Void> verdict,
-            @Nullable Batch batch,
-            Duration patience,
-            Supplier<CompletableFuture<Receipt>> send) {
-        Lane lane = new Lane(draft.topic().name(), draft.key());
-        Turn mine = new Turn(new CompletableFuture<>(), new CompletableFuture<>());
-        Turn last = draft.key() == null ? null : lastTurns.put(lane, mine);
-        Turn before = last == null || last.outcome().isDone() ? null : last;
+            Runnable send,
+            Consumer<Throwable> refuse) {
+        Lane lane = key == null ? null : Lane.of(topic, key.getBytes(UTF_8));
+        CompletableFuture<Void> sent = new CompletableFuture<>();
+        CompletableFuture<Void> before = lane == null ? null : lastTurns.put(lane, sent);
+        if (lane != null) {
+            fences.watch(lane, errand);
+        }
         waiting.take(0);
-
-        CompletableFuture<Void> ready = before == null ? verdict : CompletableFuture.allOf(before.sent(), verdict);
         Futures.whenDone(
-                ready,
+                before == null ? verdict : CompletableFuture.allOf(before, verdict),
                 (ok, refusal) -> callbacks.execute(() -> {
-                    CompletableFuture<Receipt> sending = refusal != null
-                            ? CompletableFuture.failedFuture(refusal)
-                            : before != null && before.outcome().isCompletedExceptionally()
-                                    ? CompletableFuture.failedFuture(behind(draft))
-                                    : Futures.capture(send);
-                    waiting.release(0);
-                    Futures.whenDone(sending, (receipt, failure) -> {
-                        if (failure != null && batch != null) {
-                            batch.fail();
+                    try {
+                        if (refusal == null) {
+                            send.run();
+                        } else if (lane != null) {
+                            fences.raise(lane, errand, requireNonNull(errand.told()));
                         }
-                        Futures.settle(mine.outcome(), receipt, failure);
-                        lastTurns.remove(lane, mine);
-                    });
-                    mine.sent().complete(null);
+                    } finally {
+                        if (lane != null) {
+                            fences.unwatch(lane, errand);
+                            lastTurns.remove(lane, sent);
+                        }
+                        waiting.release(0);
+                        sent.complete(null);
+                    }
+                    if (refusal != null) {
+                        refuse.accept(refusal);
+                    }
                 }));
         waiting.awaitRoom(patience);
-        return mine.outcome();
-    }
-
-    private static PublishException behind(Draft<?> draft) {
-        return Faults.ofPublish(
-                new EncodedMessage(draft.topic(), draft.id(), null, null, List.of()), Forwarder.behindAFailure());
     }
 
     void awaitEmpty(Deadline deadline) {

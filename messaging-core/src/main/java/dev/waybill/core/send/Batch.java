@@ -9,39 +9,45 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
+import java.util.concurrent.CompletionException;
 import java.util.stream.IntStream;
 
-/** The sends of one {@code publishAll}, none of which starts once one has failed. */
+/** The sends of one {@code publishAll}. Confined to the caller's thread. */
 final class Batch {
-    private volatile boolean failed;
+    private final List<CompletableFuture<Receipt>> sends = new ArrayList<>();
+    private final CompletableFuture<Void> returned = new CompletableFuture<>();
+    private int confirmed;
 
-    void fail() {
-        failed = true;
+    /** Done when the call is, which is when its caller can know of a failure. */
+    CompletableFuture<Void> returned() {
+        return returned;
     }
 
-    boolean hasFailed() {
-        return failed;
+    /** Adds a send, and returns whether to go on: whether none is seen to have failed. */
+    boolean add(CompletableFuture<Receipt> send) {
+        sends.add(send);
+        for (; confirmed < sends.size() && sends.get(confirmed).isDone(); confirmed++) {
+            if (sends.get(confirmed).isCompletedExceptionally()) {
+                return false;
+            }
+        }
+        return !send.isCompletedExceptionally();
     }
 
     /** Waits for every send, through interrupts, since the caller must learn which were stored. */
-    static List<Receipt> receipts(String topic, List<CompletableFuture<Receipt>> sends) {
+    List<Receipt> receipts(String topic) {
         List<Receipt> receipts = new ArrayList<>(sends.size());
         SortedMap<Integer, Throwable> failed = new TreeMap<>();
-        boolean interrupted = false;
-        for (int index = 0; index < sends.size(); index = receipts.size() + failed.size()) {
+        for (int index = 0; index < sends.size(); index++) {
             try {
-                receipts.add(sends.get(index).get());
-            } catch (ExecutionException e) {
+                receipts.add(sends.get(index).join());
+            } catch (CompletionException | CancellationException e) {
                 failed.put(index, Failures.unwrap(e));
-            } catch (InterruptedException e) {
-                interrupted = true;
             }
         }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
+        returned.complete(null);
         if (failed.isEmpty()) {
             return Collections.unmodifiableList(receipts);
         }

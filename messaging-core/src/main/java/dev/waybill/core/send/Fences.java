@@ -1,12 +1,13 @@
 package dev.waybill.core.send;
 
 import dev.waybill.core.runtime.Futures;
+import dev.waybill.spi.Destination;
 import java.nio.ByteBuffer;
-import java.util.Queue;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
@@ -15,30 +16,53 @@ import org.jspecify.annotations.Nullable;
  * pipelined loop would jump the gap unnoticed.
  */
 final class Fences {
-    private final ConcurrentMap<ByteBuffer, Fence> byKey = new ConcurrentHashMap<>();
+    /** For each key, its failed errands and what tells their callers. */
+    private final Map<Lane, Map<Errand, Future<?>>> raised = new HashMap<>();
 
-    /** Shared by a key's failures until the first of them has been seen. */
-    private static final class Fence {
-        private final Queue<Future<?>> failures = new ConcurrentLinkedQueue<>();
+    private final Map<Lane, Set<Errand>> waiting = new HashMap<>();
+    private volatile boolean anyRaised;
 
-        boolean isUp() {
-            return failures.stream().noneMatch(Future::isDone);
+    /** One key of one topic. */
+    record Lane(String topic, ByteBuffer key) {
+        static Lane of(Destination topic, byte[] key) {
+            return new Lane(topic.name(), ByteBuffer.wrap(key));
         }
     }
 
-    /** Shuts the key until this future, or that of another of its failures, is done. */
-    void raise(byte[] key, CompletableFuture<?> outcome) {
-        ByteBuffer name = ByteBuffer.wrap(key);
-        Fence fence = byKey.compute(name, (same, existing) -> {
-            Fence shared = existing != null ? existing : new Fence();
-            shared.failures.add(outcome);
-            return shared;
-        });
-        Futures.whenDone(outcome, (none, failure) -> byKey.remove(name, fence));
+    synchronized void raise(Lane lane, Errand failed, CompletableFuture<?> told) {
+        raised.computeIfAbsent(lane, same -> new HashMap<>()).put(failed, told);
+        anyRaised = true;
+        waiting.getOrDefault(lane, Set.of()).forEach(Errand::markOvertaking);
+        Futures.whenDone(told, (value, failure) -> lift(lane, failed));
     }
 
-    boolean isShut(byte @Nullable [] key) {
-        Fence fence = key == null || byKey.isEmpty() ? null : byKey.get(ByteBuffer.wrap(key));
-        return fence != null && fence.isUp();
+    private synchronized void lift(Lane lane, Errand failed) {
+        raised.computeIfPresent(
+                lane, (same, failures) -> failures.remove(failed) != null && failures.isEmpty() ? null : failures);
+        anyRaised = !raised.isEmpty();
+    }
+
+    /** Whether a send would overtake a failure. A behaviour may always retry its own. */
+    boolean stop(Destination topic, byte @Nullable [] key, Errand errand) {
+        return errand.isOvertaking() || (anyRaised && key != null && isShut(Lane.of(topic, key), errand));
+    }
+
+    private synchronized boolean isShut(Lane lane, Errand errand) {
+        Map<Errand, Future<?>> failures = raised.get(lane);
+        return failures != null
+                && !failures.containsKey(errand)
+                && !failures.values().stream().allMatch(Future::isDone);
+    }
+
+    /** Has an errand that cannot be sent yet remember any fence that stands before it is. */
+    synchronized void watch(Lane lane, Errand errand) {
+        if (isShut(lane, errand)) {
+            errand.markOvertaking();
+        }
+        waiting.computeIfAbsent(lane, same -> new HashSet<>()).add(errand);
+    }
+
+    synchronized void unwatch(Lane lane, Errand errand) {
+        waiting.computeIfPresent(lane, (same, errands) -> errands.remove(errand) && errands.isEmpty() ? null : errands);
     }
 }

@@ -1,5 +1,7 @@
 package dev.waybill.core.send;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.waybill.BrokerClosedException;
 import dev.waybill.EncodedMessage;
 import dev.waybill.Header;
@@ -38,6 +40,7 @@ public final class Forwarder {
     private final Settings settings;
     private final Callbacks callbacks;
     private final Budget window;
+    private final Fences fences = new Fences();
     private final ConcurrentMap<String, Outlet> outlets = new ConcurrentHashMap<>();
     private final Queue<Outlet> inboxes = new LinkedBlockingQueue<>();
     private volatile boolean closed;
@@ -56,21 +59,16 @@ public final class Forwarder {
      * I/O thread, so none of the application's code may hang on it.
      */
     public CompletableFuture<Receipt> send(Destination topic, EncodedMessage message) {
-        return send(topic, message, false, null);
+        return send(topic, message, new Errand(false, null));
     }
 
-    /**
-     * Starts a send, and never throws. It blocks only to declare a topic on first use.
-     *
-     * @param observed whether the application's code may hang on the future
-     */
-    CompletableFuture<Receipt> send(
-            Destination topic, EncodedMessage message, boolean observed, @Nullable Batch batch) {
+    /** Starts a send, and never throws. It blocks only to declare a topic or open its sender. */
+    CompletableFuture<Receipt> send(Destination topic, EncodedMessage message, Errand errand) {
         try {
             checkOpen();
             Layout layout = topology.layout(topic);
             Outlet outlet = outlet(topic);
-            Send send = new Send(outlet, layout.partitions(), message, observed, batch);
+            Send send = new Send(outlet, layout.partitions(), message, errand);
             if (send.size > layout.maxMessageBytes()) {
                 topology.forget(topic); // So that raising the limit on the broker takes effect.
                 throw new TransportException(
@@ -79,23 +77,38 @@ public final class Forwarder {
                                 .formatted(send.size, layout.maxMessageBytes()));
             }
             Sender sender = outlet.sender();
-            if (outlet.fences().isShut(message.key()) || (batch != null && batch.hasFailed())) {
-                throw behindAFailure();
+            if (fences.stop(topic, message.key(), errand)) {
+                return CompletableFuture.failedFuture(Faults.ofPublish(
+                        message,
+                        new TransportException(
+                                Fault.UNAVAILABLE,
+                                "It was queued behind a message that failed. Publish them again in order.")));
             }
             window.take(send.size);
             sender.send(send);
             return send.outcome;
-        } catch (TransportException e) {
-            return CompletableFuture.failedFuture(
-                    e.fault() == Fault.MISSING ? Faults.translate(e) : Faults.ofPublish(message, e));
         } catch (RuntimeException e) {
-            return CompletableFuture.failedFuture(e);
+            CompletableFuture<Receipt> refused =
+                    CompletableFuture.failedFuture(e instanceof TransportException why ? refusal(message, why) : e);
+            raiseFence(topic, message, errand, refused);
+            return refused;
         }
     }
 
-    static TransportException behindAFailure() {
-        return new TransportException(
-                Fault.UNAVAILABLE, "It was queued behind a message that failed. Publish them again in order.");
+    private static MessagingException refusal(EncodedMessage message, TransportException why) {
+        return why.fault() == Fault.MISSING ? Faults.translate(why) : Faults.ofPublish(message, why);
+    }
+
+    private void raiseFence(
+            Destination topic, EncodedMessage message, Errand errand, CompletableFuture<Receipt> outcome) {
+        byte[] key = message.key();
+        if (key != null) {
+            fences.raise(Fences.Lane.of(topic, key), errand, requireNonNullElse(errand.told(), outcome));
+        }
+    }
+
+    Fences fences() {
+        return fences;
     }
 
     private Outlet outlet(Destination topic) {
@@ -158,16 +171,14 @@ public final class Forwarder {
         private final Outlet outlet;
         private final int partitions;
         private final EncodedMessage message;
-        private final boolean observed;
-        private final @Nullable Batch batch;
+        private final Errand errand;
         private final int size;
 
-        Send(Outlet outlet, int partitions, EncodedMessage message, boolean observed, @Nullable Batch batch) {
+        Send(Outlet outlet, int partitions, EncodedMessage message, Errand errand) {
             this.outlet = outlet;
             this.partitions = partitions;
             this.message = message;
-            this.observed = observed;
-            this.batch = batch;
+            this.errand = errand;
             this.size = Parcel.super.size();
         }
 
@@ -212,13 +223,7 @@ public final class Forwarder {
 
         @Override
         public void failed(TransportException why) {
-            byte[] key = message.key();
-            if (batch != null) {
-                batch.fail();
-            }
-            if (key != null) {
-                outlet.fences().raise(key, outcome);
-            }
+            raiseFence(outlet.topic(), message, errand, outcome);
             if (why.fault() == Fault.MISSING || why.fault() == Fault.NO_SUBSCRIBERS) {
                 topology.forget(outlet.topic());
             }
@@ -226,7 +231,7 @@ public final class Forwarder {
         }
 
         private void report(@Nullable Receipt receipt, @Nullable Throwable failure) {
-            if (observed) {
+            if (errand.isObserved()) {
                 callbacks.settle(outcome, receipt, failure);
             } else {
                 Futures.settle(outcome, receipt, failure);

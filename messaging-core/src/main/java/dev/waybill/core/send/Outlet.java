@@ -9,11 +9,11 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** One topic's way to the transport: its sender, its fences and its turn among partitions. */
+/** One topic's way to the transport: its sender, and its turn among partitions. */
 final class Outlet {
     private final Transport transport;
     private final Destination topic;
-    private final Fences fences = new Fences();
+
     private final AtomicInteger rotation =
             new AtomicInteger(ThreadLocalRandom.current().nextInt());
     private final Memo<Outlet, Sender> sender = new Memo<>();
@@ -25,10 +25,6 @@ final class Outlet {
 
     Destination topic() {
         return topic;
-    }
-
-    Fences fences() {
-        return fences;
     }
 
     int partition(byte @Nullable [] key, int partitions) {

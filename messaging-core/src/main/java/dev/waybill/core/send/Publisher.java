@@ -1,6 +1,7 @@
 package dev.waybill.core.send;
 
 import static dev.waybill.spi.Text.quote;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.EncodedMessage;
 import dev.waybill.MessageBroker;
@@ -18,8 +19,6 @@ import dev.waybill.core.runtime.Scheduler;
 import dev.waybill.core.topology.Names;
 import dev.waybill.core.wire.EnvelopeWriter;
 import dev.waybill.spi.Destination;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -33,10 +32,10 @@ public final class Publisher {
     private final Validation validation;
     private final Encoder encoder;
     private final Forwarder forwarder;
+    private final Callbacks callbacks;
     private final Names names;
     private final Scheduler scheduler;
     private final AwaitingValidation awaitingValidation;
-    private final Duration sendTimeout;
 
     /** Joins the parts. */
     public Publisher(
@@ -50,10 +49,10 @@ public final class Publisher {
         this.validation = validation;
         this.encoder = encoder;
         this.forwarder = forwarder;
+        this.callbacks = callbacks;
         this.names = names;
         this.scheduler = scheduler;
-        this.awaitingValidation = new AwaitingValidation(callbacks, settings.sendWindow());
-        this.sendTimeout = settings.sendTimeout();
+        this.awaitingValidation = new AwaitingValidation(forwarder.fences(), callbacks, settings);
     }
 
     /** See {@link MessageBroker#publish}. */
@@ -71,21 +70,18 @@ public final class Publisher {
     public <T> List<Receipt> publishAll(
             Topic<T> topic, Iterable<? extends T> payloads, Function<? super T, PublishOptions> options) {
         Batch batch = new Batch();
-        List<CompletableFuture<Receipt>> sends = new ArrayList<>();
         try {
             for (T payload : payloads) {
                 forwarder.checkRoom();
-                CompletableFuture<Receipt> send = start(draft(topic, payload, options.apply(payload)), false, batch);
-                sends.add(send);
-                if (send.isCompletedExceptionally() || batch.hasFailed()) {
+                if (!batch.add(start(draft(topic, payload, options.apply(payload)), false, batch.returned()))) {
                     break;
                 }
                 forwarder.awaitRoom();
             }
-        } catch (RuntimeException e) {
-            sends.add(CompletableFuture.failedFuture(e));
+        } catch (RuntimeException | Error e) {
+            batch.add(CompletableFuture.failedFuture(e));
         }
-        return Batch.receipts(topic.name(), sends);
+        return batch.receipts(topic.name());
     }
 
     /** See {@link MessageBroker#encode}. */
@@ -119,8 +115,7 @@ public final class Publisher {
     /** Starts sending a request or a reply, and never throws. The future may complete on a client's I/O thread. */
     public CompletableFuture<Receipt> send(Destination to, Draft<?> draft) {
         return Futures.capture(() -> {
-            boolean observed = encoder.hasBehaviors();
-            return encoder.encode(draft, message -> forwarder.send(to, message, observed, null));
+            return send(to, draft, new Errand(encoder.hasBehaviors(), null));
         });
     }
 
@@ -135,25 +130,41 @@ public final class Publisher {
     }
 
     private CompletableFuture<Receipt> forward(EncodedMessage message, boolean observed) {
-        return forwarder.send(names.topic(message.topic()), EnvelopeWriter.keepingId(message), observed, null);
+        return forwarder.send(
+                names.topic(message.topic()), EnvelopeWriter.keepingId(message), new Errand(observed, null));
     }
 
-    private <T> CompletableFuture<Receipt> start(Draft<T> draft, boolean observed, @Nullable Batch batch) {
-        CompletableFuture<Void> verdict = validation.ofPublish(draft.topic(), draft.payload());
-        if (!verdict.isDone() || awaitingValidation.holdsKeyOf(draft)) {
-            return awaitingValidation.add(draft, verdict, batch, sendTimeout, () -> send(draft, true, batch));
-        }
-        if (verdict.isCompletedExceptionally()) {
-            CompletableFuture<Receipt> refused = new CompletableFuture<>();
-            Futures.whenDone(verdict, (ok, refusal) -> Futures.settle(refused, null, refusal));
-            return refused;
-        }
-        return send(draft, observed || encoder.hasBehaviors(), batch);
-    }
-
-    private CompletableFuture<Receipt> send(Draft<?> draft, boolean observed, @Nullable Batch batch) {
+    /** {@code told} is done once the caller can know the outcome; null if the returned future says so. */
+    private <T> CompletableFuture<Receipt> start(
+            Draft<T> draft, boolean observed, @Nullable CompletableFuture<?> told) {
         Destination to = names.topic(draft.topic());
-        return encoder.encode(draft, message -> forwarder.send(to, message, observed, batch));
+        CompletableFuture<Void> verdict = validation.ofPublish(draft.topic(), draft.payload());
+        boolean waits = !verdict.isDone() || awaitingValidation.holds(to, draft.key());
+        if (!waits && !verdict.isCompletedExceptionally() && !encoder.hasBehaviors()) {
+            return send(to, draft, new Errand(observed, told));
+        }
+        CompletableFuture<Receipt> outcome = new CompletableFuture<>();
+        Errand errand = new Errand(true, requireNonNullElse(told, outcome));
+        if (waits) {
+            awaitingValidation.add(
+                    to,
+                    draft.key(),
+                    errand,
+                    verdict,
+                    () -> Futures.whenDone(
+                            Futures.capture(() -> send(to, draft, errand)),
+                            (receipt, failure) -> callbacks.settle(outcome, receipt, failure)),
+                    outcome::completeExceptionally);
+        } else {
+            Futures.whenDone(
+                    verdict.thenCompose(valid -> send(to, draft, errand)),
+                    (receipt, failure) -> Futures.settle(outcome, receipt, failure));
+        }
+        return outcome;
+    }
+
+    private CompletableFuture<Receipt> send(Destination to, Draft<?> draft, Errand errand) {
+        return encoder.encode(draft, message -> forwarder.send(to, message, errand));
     }
 
     /** Starts a send that the caller does not wait for: the window does, and so does the caller's handler. */

@@ -27,6 +27,7 @@ public final class DeadLetterFormat {
     private static final String TOPIC = PREFIX + "topic";
     private static final String GROUP = PREFIX + "group";
     private static final String POSITION = PREFIX + "position";
+    private static final String KEPT = PREFIX + "kept";
     private static final Pattern COUNT = Pattern.compile("[0-9]{1,9}");
     private static final Pattern PLACE = Pattern.compile("([0-9]{1,9}):([0-9]{1,18})");
 
@@ -63,9 +64,15 @@ public final class DeadLetterFormat {
     }
 
     /** The copy of a letter that stays a letter. */
-    public static EncodedMessage keep(Envelope letter) {
-        return EnvelopeWriter.keepingId(
-                EnvelopeWriter.withHeaders(letter.original(), letter.delivery().headers()));
+    public static EncodedMessage keep(Envelope letter, Instant now) {
+        List<Header> headers = Headers.without(letter.delivery().headers(), KEPT);
+        headers.add(Header.of(KEPT, now.toString()));
+        return EnvelopeWriter.keepingId(EnvelopeWriter.withHeaders(letter.original(), headers));
+    }
+
+    /** When this copy of a letter was written. */
+    public static Instant shelved(Envelope letter) {
+        return Headers.time(letter.delivery().headers(), KEPT).orElseGet(read(letter)::time);
     }
 
     /** The original's headers, with whatever of its id and time would not survive copying. */

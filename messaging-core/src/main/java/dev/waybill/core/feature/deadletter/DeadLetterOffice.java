@@ -5,7 +5,6 @@ import dev.waybill.MessageBroker;
 import dev.waybill.SubscribeOptions;
 import dev.waybill.Topic;
 import dev.waybill.core.handle.Services;
-import dev.waybill.core.wire.Envelope;
 import dev.waybill.spi.Destination;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
@@ -24,10 +23,14 @@ public final class DeadLetterOffice {
 
     /** See {@link MessageBroker#deadLetters}. */
     public DeadLetters of(String topic, String group) {
-        Envelope.Source source = services.codecs()
-                .source(Topic.bytes(topic), SubscribeOptions.group(group).group());
+        Topic<byte[]> checkedTopic = Topic.bytes(topic);
+        String checkedGroup = SubscribeOptions.group(group).group().orElseThrow();
         Destination letters = services.names().deadLetters(topic, group);
         return new GroupDeadLetters(
-                services, source, letters, locks.computeIfAbsent(letters.name(), name -> new ReentrantLock()));
+                services,
+                checkedTopic,
+                checkedGroup,
+                letters,
+                locks.computeIfAbsent(letters.name(), name -> new ReentrantLock()));
     }
 }

@@ -4,40 +4,44 @@ import dev.waybill.ConfigurationException;
 import dev.waybill.DeadLetter;
 import dev.waybill.DeadLetters;
 import dev.waybill.MessagingNotSupportedException;
+import dev.waybill.Topic;
 import dev.waybill.core.handle.Services;
 import dev.waybill.core.runtime.Failures;
 import dev.waybill.core.topology.Faults;
 import dev.waybill.core.wire.DeadLetterFormat;
 import dev.waybill.core.wire.Envelope;
 import dev.waybill.spi.Backlog;
-import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Destination;
-import dev.waybill.spi.Transport;
+import dev.waybill.spi.Layout;
 import dev.waybill.spi.TransportException;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** One group's dead letters. A group that never had any has no topic for them, which counts as empty. */
 final class GroupDeadLetters implements DeadLetters {
     private final Services services;
-    private final Envelope.Source source;
+    private final Topic<byte[]> topic;
+    private final String group;
     private final Destination letters;
     private final Lock sifting;
 
-    GroupDeadLetters(Services services, Envelope.Source source, Destination letters, Lock sifting) {
+    GroupDeadLetters(Services services, Topic<byte[]> topic, String group, Destination letters, Lock sifting) {
         this.services = services;
-        this.source = source;
+        this.topic = topic;
+        this.group = group;
         this.letters = letters;
         this.sifting = sifting;
     }
 
     @Override
     public OptionalLong count() {
-        return services.transport().unwrap(Backlog.class).isPresent() ? OptionalLong.of(size()) : OptionalLong.empty();
+        return backlog().map(backlog -> OptionalLong.of(size(backlog))).orElseGet(OptionalLong::empty);
     }
 
     @Override
@@ -45,28 +49,37 @@ final class GroupDeadLetters implements DeadLetters {
         if (max < 0) {
             throw new ConfigurationException("Cannot peek at " + max + " dead letters. Ask for 0 or more.");
         }
-        return look(backlog -> backlog.peek(letters, letters.name(), max), List.<Delivery>of()).stream()
+        Backlog backlog = backlog()
+                .orElseThrow(() -> new MessagingNotSupportedException(
+                        services.transport().brokerName(), "show dead letters without taking them"));
+        Envelope.Source source = source();
+        return unlessMissing(() -> backlog.peek(letters, letters.name(), max)).orElse(List.of()).stream()
                 .map(delivery -> DeadLetterFormat.read(new Envelope(source, delivery)))
                 .toList();
     }
 
     @Override
     public long replay(Predicate<? super DeadLetter> filter) {
-        String group = source.group().orElseThrow();
-        Destination replays = services.names().redeliveries(source.topic().name(), group);
+        Destination replays = services.names().redeliveries(topic.name(), group);
         return sift(filter, letter -> services.forwarder().send(replays, DeadLetterFormat.replay(letter)));
     }
 
     @Override
     public long discard(Predicate<? super DeadLetter> filter) {
-        return sift(filter, letter -> CompletableFuture.completedFuture(letter));
+        return sift(filter, CompletableFuture::completedFuture);
     }
 
     private long sift(Predicate<? super DeadLetter> filter, Function<Envelope, CompletableFuture<?>> action) {
+        if (layout(letters).isEmpty()) {
+            return 0;
+        }
         try {
             sifting.lockInterruptibly();
             try {
-                return new Sifting(services, source, letters, this::size).run(filter, action);
+                Snapshot snapshot = backlog()
+                        .map(backlog -> Snapshot.counted(() -> size(backlog)))
+                        .orElseGet(() -> Snapshot.until(services.now()));
+                return new Sifting(services, source(), letters, snapshot).run(filter, action);
             } finally {
                 sifting.unlock();
             }
@@ -77,22 +90,33 @@ final class GroupDeadLetters implements DeadLetters {
         }
     }
 
-    private long size() {
-        return look(backlog -> backlog.count(letters, letters.name()), 0L);
+    /** Describes the topic as the broker has it, so that a letter can be forwarded to it again. */
+    private Envelope.Source source() {
+        boolean keyed = layout(services.names().topic(topic))
+                .filter(layout -> layout.keying() == Layout.Keying.KEYED)
+                .isPresent();
+        return services.codecs().source(keyed ? topic.keyed() : topic, Optional.of(group));
     }
 
-    private <V> V look(Function<Backlog, V> question, V ifAbsent) {
+    private Optional<Layout> layout(Destination destination) {
+        return unlessMissing(() -> services.transport().declare(destination, false));
+    }
+
+    private Optional<Backlog> backlog() {
+        return services.transport().unwrap(Backlog.class);
+    }
+
+    private long size(Backlog backlog) {
+        return unlessMissing(() -> backlog.count(letters, letters.name())).orElse(0L);
+    }
+
+    private <V> Optional<V> unlessMissing(Supplier<V> question) {
         services.forwarder().checkOpen();
-        Transport transport = services.transport();
-        Backlog backlog = transport
-                .unwrap(Backlog.class)
-                .orElseThrow(
-                        () -> new MessagingNotSupportedException(transport.brokerName(), "look through dead letters"));
         try {
-            return question.apply(backlog);
+            return Optional.of(question.get());
         } catch (TransportException e) {
             if (e.fault() == TransportException.Fault.MISSING) {
-                return ifAbsent;
+                return Optional.empty();
             }
             throw Faults.translate(e);
         }

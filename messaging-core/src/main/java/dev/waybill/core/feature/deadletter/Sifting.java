@@ -23,14 +23,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
-import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One pass through the dead letters that exist when it starts. A letter is acknowledged only once its copy is
- * confirmed. One that does not match goes to the back, which keeps the order of those that stay and needs no broker to
- * remember scattered acknowledgements.
+ * One pass through a snapshot of dead letters. A letter is acknowledged only once its copy is confirmed. One that does
+ * not match goes to the back, which keeps the order of those that stay and needs no broker to remember scattered
+ * acknowledgements.
  */
 final class Sifting implements Ownership {
     private static final Window WINDOW = new Window(1_000, 8 << 20);
@@ -42,87 +41,92 @@ final class Sifting implements Ownership {
     private final Services services;
     private final Envelope.Source source;
     private final Destination letters;
-    private final LongSupplier waiting;
+    private final Snapshot snapshot;
     private @Nullable Receiver receiver;
     private long matched;
     private long kept;
 
-    Sifting(Services services, Envelope.Source source, Destination letters, LongSupplier waiting) {
+    private record Letter(Delivery delivery, Envelope envelope) {}
+
+    Sifting(Services services, Envelope.Source source, Destination letters, Snapshot snapshot) {
         this.services = services;
         this.source = source;
         this.letters = letters;
-        this.waiting = waiting;
+        this.snapshot = snapshot;
     }
 
     /** Applies the action to each matching letter, and returns how many there were. */
     long run(Predicate<? super DeadLetter> filter, Function<Envelope, CompletableFuture<?>> action)
             throws InterruptedException {
-        long snapshot = waiting.getAsLong();
-        if (snapshot == 0) {
+        if (snapshot.left() == 0) {
             return 0;
         }
         try (Receiver open = services.transport()
                         .receiver(new ReceiverSpec(letters, letters.name(), StartAt.earliest(), WINDOW), this);
                 Flush flush = open::flush) {
             receiver = open;
-            while (matched + kept < snapshot) {
-                open.demand((int) Math.min(WINDOW.messages(), snapshot - matched - kept));
-                List<Delivery> batch = next(open);
-                if (batch.isEmpty()) {
-                    break;
-                }
-                sift(open, batch.subList(0, (int) Math.min(batch.size(), snapshot - matched - kept)), filter, action);
+            for (List<Letter> batch = next(open); !batch.isEmpty(); batch = next(open)) {
+                sift(open, batch, filter, action);
             }
         }
         return matched;
     }
 
-    /** The next letters, or none if another process has taken the rest. */
-    private List<Delivery> next(Receiver open) throws InterruptedException {
-        for (Deadline deadline = Deadline.after(PATIENCE); !deadline.hasPassed(); ) {
+    /** The snapshot's next letters, or none at its end. Others are left for closing to hand back. */
+    private List<Letter> next(Receiver open) throws InterruptedException {
+        Deadline deadline = Deadline.after(PATIENCE);
+        long quietSince = System.nanoTime();
+        while (snapshot.left() > 0) {
             if (Thread.interrupted()) {
                 throw new InterruptedException();
             }
-            List<Delivery> batch = open.poll(Set.of(), POLL);
+            open.demand((int) Math.min(WINDOW.messages(), snapshot.left()));
+            List<Letter> batch = open.poll(Set.of(), POLL).stream()
+                    .map(delivery -> new Letter(delivery, new Envelope(source, delivery)))
+                    .filter(letter -> snapshot.take(letter.envelope()))
+                    .toList();
             if (!batch.isEmpty()) {
                 return batch;
             }
-            if (open.isAttached()) {
+            if (!open.isAttached()) {
+                quietSince = System.nanoTime();
+            } else {
                 open.flush();
-                if (waiting.getAsLong() <= kept) {
-                    return List.of();
+                if (snapshot.isExhausted(Duration.ofNanos(System.nanoTime() - quietSince), kept)) {
+                    break;
                 }
             }
+            if (deadline.hasPassed()) {
+                throw new BrokerUnavailableException(
+                        "%s gave no more letters for %s, after %d had matched. Another process may be going through them; try again when it has finished."
+                                .formatted(letters.name(), Text.of(PATIENCE), matched),
+                        null);
+            }
         }
-        throw new BrokerUnavailableException(
-                "%s gave no more letters for %s, after %d had matched. Another process may be going through them; try again when it has finished."
-                        .formatted(letters.name(), Text.of(PATIENCE), matched),
-                null);
+        return List.of();
     }
 
     private void sift(
             Receiver open,
-            List<Delivery> batch,
+            List<Letter> batch,
             Predicate<? super DeadLetter> filter,
             Function<Envelope, CompletableFuture<?>> action)
             throws InterruptedException {
-        List<Envelope> envelopes =
-                batch.stream().map(delivery -> new Envelope(source, delivery)).toList();
         // All are judged first, so that a filter which throws leaves no copy unacknowledged.
-        List<Boolean> matches = envelopes.stream()
-                .map(letter -> filter.test(DeadLetterFormat.read(letter)))
+        List<Boolean> matches = batch.stream()
+                .map(letter -> filter.test(DeadLetterFormat.read(letter.envelope())))
                 .toList();
         List<CompletableFuture<?>> copies = new ArrayList<>();
         for (int i = 0; i < batch.size(); i++) {
-            Envelope letter = envelopes.get(i);
+            Envelope letter = batch.get(i).envelope();
             copies.add(
                     matches.get(i)
                             ? action.apply(letter)
-                            : services.forwarder().send(letters, DeadLetterFormat.keep(letter)));
+                            : services.forwarder().send(letters, DeadLetterFormat.keep(letter, services.now())));
         }
         for (int i = 0; i < batch.size(); i++) {
             Futures.join(copies.get(i));
-            open.ack(List.of(batch.get(i)));
+            open.ack(List.of(batch.get(i).delivery()));
             if (matches.get(i)) {
                 matched++;
             } else {

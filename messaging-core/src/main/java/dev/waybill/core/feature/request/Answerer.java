@@ -1,5 +1,6 @@
 package dev.waybill.core.feature.request;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -136,8 +137,10 @@ public final class Answerer<Q, R> implements Processor {
     private void refuse(Message<Q> request, Caller caller, Throwable failure) {
         Observers observers = services.observers();
         observers.onDispatchError(request, failure);
-        String text = Text.shorten(
+        String message = Text.shorten(
                 requireNonNullElse(failure.getMessage(), failure.getClass().getName()), LONGEST_ERROR);
+        String text = new String(message.getBytes(UTF_8), UTF_8); // The codec would refuse half a surrogate pair.
+
         Header error = Header.of(
                 CallHeaders.ERROR, Causes.isPermanent(failure) ? CallHeaders.PERMANENT : CallHeaders.TRANSIENT);
         send(
