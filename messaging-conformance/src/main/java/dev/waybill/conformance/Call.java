@@ -20,6 +20,7 @@ record Call(Op op, @Nullable Destination topic, String id) {
         OPEN,
         POLL,
         ACK,
+        ATTACHED,
         STRIKE,
         PING
     }

@@ -174,6 +174,28 @@ interface OutageCases {
     }
 
     @Test
+    default void noHandlerStartsWhileOwnershipIsInDoubt(Rig rig) {
+        MessageBroker broker = rig.connect();
+        Feed feed = rig.feed();
+        Group group = rig.group(feed).declare(broker);
+        feed.publish(broker, 1, 5);
+        Gate gate = rig.gate();
+        Subscription subscription = group.join(broker, message -> gate.pass());
+        Intake intake = rig.tap(broker).intake(feed.topic());
+        gate.awaitArrivals(1);
+
+        Sabotage doubt = rig.tap(broker).fail(Fault.UNAVAILABLE, call -> call.is(Op.ATTACHED, feed.topic()));
+        gate.open();
+        group.awaitHandled(new Item("k0", 0));
+        intake.awaitQuiet(rig);
+        assertThat(group.started()).containsExactly(new Item("k0", 0));
+        awaitOutageNoticed(rig, broker, subscription);
+        doubt.end();
+
+        group.awaitAll().assertFaultless();
+    }
+
+    @Test
     default void failedAcknowledgementLosesNothingAndStopsNothing(Rig rig) {
         MessageBroker broker = rig.connect();
         Feed feed = rig.feed();

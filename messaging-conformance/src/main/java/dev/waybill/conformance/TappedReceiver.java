@@ -48,6 +48,11 @@ final class TappedReceiver extends ForwardingReceiver {
     }
 
     @Override
+    public boolean isAttached() {
+        return tap.faultFor(new Call(Op.ATTACHED, topic)).isEmpty() && super.isAttached();
+    }
+
+    @Override
     public Optional<Claims> claims() {
         return super.claims().map(TappedClaims::new);
     }
