@@ -21,8 +21,8 @@ import org.junit.jupiter.api.parallel.ResourceLockTarget;
  * <p>Every case makes topics and groups with fresh names and leaves them behind, so use a throwaway broker. Where the
  * broker declines an optional feature with {@link MessagingNotSupportedException}, that feature's case is aborted.
  *
- * <p>The cases mostly wait. With JUnit's parallel execution enabled they run side by side, except those that kill the
- * server, which run last and alone.
+ * <p>The cases mostly wait, and the longest start first. With JUnit's parallel execution enabled they run side by side,
+ * except those that kill the server, which run last and alone.
  */
 @Execution(ExecutionMode.CONCURRENT)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)

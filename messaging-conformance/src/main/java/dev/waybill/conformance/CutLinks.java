@@ -1,5 +1,6 @@
 package dev.waybill.conformance;
 
+import dev.waybill.conformance.Call.Op;
 import dev.waybill.spi.TransportException.Fault;
 import java.util.List;
 
@@ -7,7 +8,8 @@ import java.util.List;
 record CutLinks(List<Tap> taps) implements Server {
     @Override
     public void kill() {
-        taps.forEach(tap -> tap.fail(Fault.UNAVAILABLE, call -> true));
+        // Receivers are left to find out by polling, so that a case which waits for that knows they have failed.
+        taps.forEach(tap -> tap.fail(Fault.UNAVAILABLE, call -> call.op() != Op.ATTACHED));
     }
 
     @Override

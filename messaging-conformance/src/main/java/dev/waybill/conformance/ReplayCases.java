@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
 /** Replaying and discarding dead letters. */
@@ -98,6 +99,7 @@ interface ReplayCases {
     }
 
     @Test
+    @Order(1)
     default void replayAndDiscardNeedNoBrokerThatCanCountOrPeek(Rig rig) {
         Failing failing = new Failing(rig, "a", "b", "c");
         failing.mend();

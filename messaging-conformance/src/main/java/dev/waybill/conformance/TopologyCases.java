@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.waybill.ConfigurationException;
+import dev.waybill.Endpoint;
 import dev.waybill.InvalidMessageException;
+import dev.waybill.Message;
 import dev.waybill.MessageBroker;
 import dev.waybill.PublishOptions;
 import dev.waybill.Topic;
@@ -115,12 +117,17 @@ interface TopologyCases {
     @Test
     default void withoutProvisioningWhatWasDeclaredAheadIsEnough(Rig rig) {
         Feed feed = rig.feed();
-        Group group = rig.group(feed).declare(rig.connect());
+        MessageBroker operator = rig.connect();
+        Group group = rig.group(feed).declare(operator);
+        Endpoint<String, String> echo = RequestCases.endpoint(rig);
+        operator.admin().declare(echo);
         MessageBroker broker = rig.connect(builder -> builder.provision(false));
 
         group.join(broker);
         feed.publish(broker, 4, 2);
+        broker.respond(echo, Message::payload);
 
+        assertThat(broker.request(echo, "question")).isEqualTo("question");
         group.awaitAll().assertFaultless();
     }
 
