@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A header as it is stored: any name, and bytes or nothing as its value. Nobody may change the array. */
@@ -21,6 +22,17 @@ public final class Header {
     /** A header with UTF-8 text. */
     public static Header of(String name, String text) {
         return new Header(name, text.getBytes(UTF_8));
+    }
+
+    /** The last header of that name in any letter case, or null. */
+    public static @Nullable Header last(List<Header> headers, String name) {
+        for (int i = headers.size() - 1; i >= 0; i--) {
+            Header header = headers.get(i);
+            if (name.equalsIgnoreCase(header.name)) {
+                return header;
+            }
+        }
+        return null;
     }
 
     /** The name. */

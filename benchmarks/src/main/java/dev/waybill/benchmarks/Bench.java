@@ -9,6 +9,9 @@ import java.util.Map;
 
 /** Runs the contenders in turn against one broker, each warmed up, and prints how they compare. */
 public final class Bench {
+    /** On two cores the compilers need this long, in the contenders and in a broker that runs on a JVM. */
+    private static final int FIRST_WARM_UP_ROUNDS = 10;
+
     private static final int WARM_UP_ROUNDS = 4;
     private static final int SLOW_KEYS = 1_000;
     private static final long MOST_BYTES_IN_A_ROUND = 400L << 20;
@@ -27,7 +30,7 @@ public final class Bench {
         try {
             Plan plan = Plan.parse(args);
             if (plan.broker().contains("://") || plan.broker().equalsIgnoreCase("memory")) {
-                new Bench(plan).against(plan.broker().contains("://") ? plan.broker() : "memory://");
+                new Bench(plan).against(plan.broker().contains("://") ? plan.broker() : "memory://?capacity=1GiB");
             } else {
                 try (TestServer server = TestServer.start(plan.broker(), TestServer.Tuning.FULL_SPEED)) {
                     new Bench(plan).against(server.url());
@@ -71,11 +74,11 @@ public final class Bench {
     }
 
     /** The warm-up also finds how many messages fill a round, which is then the same for all. */
-    private void measure(Work work, int keys, List<WorkerProcess> contenders) throws IOException {
+    private void measure(Work work, int keys, List<WorkerProcess> contenders) {
         Report report = new Report();
         List<WorkerProcess> turns = new ArrayList<>(contenders);
         int messages = work == Work.BLOCKING ? 500 : (int) Math.min(20_000, MOST_BYTES_IN_A_ROUND / 10 / plan.bytes());
-        for (int round = -WARM_UP_ROUNDS; round < plan.rounds(); round++) {
+        for (int round = topics == 0 ? -FIRST_WARM_UP_ROUNDS : -WARM_UP_ROUNDS; round < plan.rounds(); round++) {
             long slowest = 1;
             for (WorkerProcess worker : turns) {
                 Load load = new Load("bench-" + run + "-" + topics++, messages, keys, plan.bytes());

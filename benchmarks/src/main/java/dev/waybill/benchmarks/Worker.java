@@ -11,6 +11,9 @@ import java.io.InputStreamReader;
  * input, and answers with a line of {@code name nanos cpuNanos} triples.
  */
 public final class Worker {
+    /** Starts each answer, since a profiler may print too. */
+    static final String ANSWER = "measured ";
+
     private Worker() {}
 
     /** Takes the contender's name and the broker's URL. */
@@ -21,7 +24,7 @@ public final class Worker {
                 String[] words = line.split(" ", -1);
                 Load load = new Load(
                         words[1], Integer.parseInt(words[2]), Integer.parseInt(words[3]), Integer.parseInt(words[4]));
-                System.out.println(run(contender, Work.valueOf(words[0]), load));
+                System.out.println(ANSWER + run(contender, Work.valueOf(words[0]), load));
             }
         }
     }

@@ -22,8 +22,12 @@ final class WorkerProcess implements AutoCloseable {
     WorkerProcess(String name, String url, List<String> jvmOptions) throws IOException {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(
-                List.of("-Xms3g", "-Xmx3g", "-XX:+UseParallelGC", "-Dorg.slf4j.simpleLogger.defaultLogLevel=error"));
+        command.addAll(List.of(
+                "-Xms2g",
+                "-Xmx2g",
+                "-XX:+AlwaysPreTouch",
+                "-XX:+UseParallelGC",
+                "-Dorg.slf4j.simpleLogger.defaultLogLevel=error"));
         jvmOptions.forEach(option -> command.add(option.replace("{}", name)));
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), Worker.class.getName(), name, url));
         this.name = name;
@@ -39,13 +43,13 @@ final class WorkerProcess implements AutoCloseable {
     }
 
     /** Runs a round, and returns each measurement's cost. */
-    Map<String, Cost> run(Work work, Load load) throws IOException {
+    Map<String, Cost> run(Work work, Load load) {
         rounds.printf("%s %s %d %d %d%n", work, load.topic(), load.messages(), load.keys(), load.bytes());
-        String answer = answers.readLine();
-        if (answer == null) {
-            throw new IllegalStateException("The " + name + " contender failed.");
-        }
-        String[] words = answer.split(" ", -1);
+        String answer = answers.lines()
+                .filter(line -> line.startsWith(Worker.ANSWER))
+                .findFirst()
+                .orElseThrow(() -> new IllegalStateException("The " + name + " contender failed."));
+        String[] words = answer.substring(Worker.ANSWER.length()).split(" ", -1);
         Map<String, Cost> costs = new LinkedHashMap<>();
         for (int i = 0; i < words.length; i += 3) {
             costs.put(words[i], new Cost(Long.parseLong(words[i + 1]), Long.parseLong(words[i + 2])));

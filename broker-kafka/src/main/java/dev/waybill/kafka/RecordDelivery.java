@@ -57,6 +57,18 @@ final class RecordDelivery implements Delivery {
         return converted;
     }
 
+    /** Decodes only the names that it passes, from the end. */
+    @Override
+    public @Nullable Header header(String name) {
+        var stored = record.headers().toArray();
+        for (int i = stored.length - 1; i >= 0; i--) {
+            if (name.equalsIgnoreCase(stored[i].key())) {
+                return new Header(stored[i].key(), stored[i].value());
+            }
+        }
+        return null;
+    }
+
     @Override
     public int size() {
         int size = Math.max(0, record.serializedKeySize()) + Math.max(0, record.serializedValueSize());

@@ -19,6 +19,13 @@ public interface Frame {
     /** The headers in order, with CloudEvents attributes named {@code ce_<name>}. */
     List<Header> headers();
 
+    /**
+     * The last header of that name in any letter case, or null. Override it if that is cheaper than {@link #headers()}.
+     */
+    default @Nullable Header header(String name) {
+        return Header.last(headers(), name);
+    }
+
     /** About how many bytes it takes: the key, the body and the headers. */
     default int size() {
         int size = length(key()) + length(body());

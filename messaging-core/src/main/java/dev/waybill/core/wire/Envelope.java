@@ -1,5 +1,6 @@
 package dev.waybill.core.wire;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.waybill.CodecException;
@@ -25,6 +26,7 @@ public final class Envelope {
     private final Source source;
     private final Delivery delivery;
     private @Nullable Parsed parsed;
+    private boolean binaryMode;
 
     /**
      * Where deliveries come from.
@@ -65,7 +67,7 @@ public final class Envelope {
 
     /** The payload's bytes; null for a tombstone. */
     byte @Nullable [] data() {
-        if (parsed == null && !isStructured(delivery.headers())) {
+        if (isAsDelivered()) {
             return delivery.body();
         }
         Parsed read = parsed();
@@ -83,6 +85,11 @@ public final class Envelope {
     /** The headers, with a structured event's attributes among them. */
     List<Header> headers() {
         return parsed().binary().headers();
+    }
+
+    /** The text of one of {@link #headers()}. */
+    Optional<String> text(String name) {
+        return isAsDelivered() ? Headers.text(delivery.header(name)) : Headers.text(headers(), name);
     }
 
     Optional<String> key() {
@@ -121,7 +128,7 @@ public final class Envelope {
     }
 
     private Parsed parse(EncodedMessage message) {
-        if (!isStructured(message.headers())) {
+        if (!isStructured(Header.last(message.headers(), Headers.CONTENT_TYPE))) {
             return new Parsed(message, message, null);
         }
         try {
@@ -145,8 +152,18 @@ public final class Envelope {
         return UUID.nameUUIDFromBytes(place.getBytes(UTF_8)).toString();
     }
 
-    private static boolean isStructured(List<Header> headers) {
-        Header type = Headers.find(headers, Headers.CONTENT_TYPE);
-        return type != null && Headers.startsWith(type.text().strip(), STRUCTURED);
+    /** Whether the delivery can answer for itself, which spares converting all of its headers. */
+    private boolean isAsDelivered() {
+        if (parsed == null && !binaryMode) {
+            binaryMode = !isStructured(delivery.header(Headers.CONTENT_TYPE));
+        }
+        return parsed == null && binaryMode;
+    }
+
+    private static boolean isStructured(@Nullable Header contentType) {
+        byte[] type = contentType == null ? null : contentType.value();
+        return type != null
+                && type.length >= STRUCTURED.length()
+                && Headers.startsWith(new String(type, ISO_8859_1).strip(), STRUCTURED);
     }
 }

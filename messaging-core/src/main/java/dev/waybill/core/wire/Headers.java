@@ -32,20 +32,15 @@ public final class Headers {
 
     private Headers() {}
 
-    /** The last header of that name in any letter case, or null. */
-    public static @Nullable Header find(List<Header> headers, String name) {
-        for (int i = headers.size() - 1; i >= 0; i--) {
-            Header header = headers.get(i);
-            if (name.equalsIgnoreCase(header.name())) {
-                return header;
-            }
-        }
-        return null;
-    }
-
     /** The text of the last header of that name, unless it is empty. */
     public static Optional<String> text(List<Header> headers, String name) {
-        return Optional.ofNullable(find(headers, name)).map(Header::text).filter(text -> !text.isEmpty());
+        return text(Header.last(headers, name));
+    }
+
+    /** The text of a header, unless it is absent or empty. */
+    public static Optional<String> text(@Nullable Header header) {
+        String text = header == null ? "" : header.text();
+        return text.isEmpty() ? Optional.empty() : Optional.of(text);
     }
 
     /** The last header of that name as an RFC 3339 time, unless it is malformed. */

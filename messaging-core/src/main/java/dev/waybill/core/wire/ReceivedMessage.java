@@ -65,8 +65,7 @@ public final class ReceivedMessage<T> implements Message<T> {
 
     @Override
     public Optional<String> attribute(String name) {
-        return Headers.text(
-                envelope.headers(), name.equals("datacontenttype") ? Headers.CONTENT_TYPE : Headers.ATTRIBUTE + name);
+        return envelope.text(name.equals("datacontenttype") ? Headers.CONTENT_TYPE : Headers.ATTRIBUTE + name);
     }
 
     @Override
@@ -81,12 +80,12 @@ public final class ReceivedMessage<T> implements Message<T> {
 
     @Override
     public String correlationId() {
-        return Headers.text(envelope.headers(), Headers.CORRELATION).orElseGet(this::id);
+        return envelope.text(Headers.CORRELATION).orElseGet(this::id);
     }
 
     @Override
     public Optional<String> causationId() {
-        return Headers.text(envelope.headers(), Headers.CAUSATION);
+        return envelope.text(Headers.CAUSATION);
     }
 
     @Override

@@ -93,7 +93,7 @@ public final class Answerer<Q, R> implements Processor {
         }
         ReceivedMessage<Q> request = invoker.message(job);
         Optional<String> replyTo = CallHeaders.caller(headers);
-        Header call = Headers.find(headers, CallHeaders.CALL);
+        Header call = Header.last(headers, CallHeaders.CALL);
         if (replyTo.isEmpty() || call == null) {
             services.observers()
                     .onDispatchError(

@@ -83,7 +83,7 @@ final class Inbox implements Sink {
     @Override
     public void admit(List<Held> replies) {
         for (Held reply : replies) {
-            Headers.text(reply.delivery().headers(), CallHeaders.CALL)
+            Headers.text(reply.delivery().header(CallHeaders.CALL))
                     .map(calls::get)
                     .ifPresent(call -> call.complete(reply.delivery()));
             reply.finish();
