@@ -1,0 +1,199 @@
+package dev.waybill.nats;
+
+import static dev.waybill.spi.Text.quote;
+import static io.nats.client.support.JsonValueUtils.readLong;
+import static io.nats.client.support.JsonValueUtils.readStringList;
+import static io.nats.client.support.JsonValueUtils.readValue;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.waybill.spi.TransportException;
+import dev.waybill.spi.TransportException.Fault;
+import io.nats.client.JetStreamApiException;
+import io.nats.client.JetStreamStatusException;
+import io.nats.client.Message;
+import io.nats.client.api.ConsumerInfo;
+import io.nats.client.api.StreamConfiguration;
+import io.nats.client.api.StreamInfo;
+import io.nats.client.impl.Headers;
+import io.nats.client.support.JsonParseException;
+import io.nats.client.support.JsonParser;
+import io.nats.client.support.JsonValue;
+import io.nats.client.support.JsonValueUtils;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * JetStream's requests over one link. Unlike the client's own, they can be pipelined, and they fail at once when the
+ * link ends or a right is missing. Each future fails with a {@link TransportException}.
+ */
+record Api(Link link, Duration timeout) {
+    private static final String PREFIX = "$JS.API.";
+
+    /** The same with less patience. */
+    Api within(Duration limit) {
+        return new Api(link, Collections.min(List.of(timeout, limit)));
+    }
+
+    CompletableFuture<JsonValue> account() {
+        return call("reach JetStream", "INFO", "");
+    }
+
+    CompletableFuture<StreamInfo> stream(String stream) {
+        return info(stream, "");
+    }
+
+    /** The subjects that match a filter and have a message. */
+    CompletableFuture<Set<String>> subjects(String stream, String filter) {
+        return info(stream, json(Map.of("subjects_filter", filter)))
+                .thenApply(
+                        info -> Set.copyOf(info.getStreamState().getSubjectMap().keySet()));
+    }
+
+    CompletableFuture<List<String>> streamsCapturing(String subject) {
+        return call("look for streams", "STREAM.NAMES", json(Map.of("subject", subject)))
+                .thenApply(answer -> readStringList(answer, "streams"));
+    }
+
+    CompletableFuture<StreamInfo> createStream(StreamConfiguration config) {
+        String stream = config.getName();
+        return send("STREAM.CREATE." + stream, config.toJson()).thenApply(answer -> {
+            read("create the stream " + quote(stream), answer);
+            return new StreamInfo(answer);
+        });
+    }
+
+    /** Removes the messages before a sequence number, which must be above 1: there the server would remove all. */
+    CompletableFuture<JsonValue> purgeBefore(String stream, long sequence) {
+        return call("trim the stream " + quote(stream), "STREAM.PURGE." + stream, json(Map.of("seq", sequence)));
+    }
+
+    CompletableFuture<JsonValue> lastMessage(String stream, String subject) {
+        return message(stream, Map.of("last_by_subj", subject));
+    }
+
+    CompletableFuture<JsonValue> nextMessage(String stream, String filter, long from) {
+        return message(stream, Map.of("next_by_subj", filter, "seq", from));
+    }
+
+    CompletableFuture<JsonValue> deleteMessage(String stream, long sequence) {
+        return call(
+                "delete from the stream " + quote(stream),
+                "STREAM.MSG.DELETE." + stream,
+                json(Map.of("seq", sequence, "no_erase", true)));
+    }
+
+    /** Stores a message, and gives its sequence number. */
+    CompletableFuture<Long> store(String subject, @Nullable Headers headers, byte @Nullable [] body) {
+        return link.request(subject, headers, body, timeout).thenApply(answer -> sequenceOf(subject, answer));
+    }
+
+    CompletableFuture<ConsumerInfo> consumer(String stream, String consumer) {
+        return call("find " + describe(stream, consumer), "CONSUMER.INFO." + stream + "." + consumer, "")
+                .thenApply(ConsumerInfo::new);
+    }
+
+    /** One page of a stream's consumers. */
+    CompletableFuture<JsonValue> consumers(String stream, int offset) {
+        return call(
+                "list the consumers of " + quote(stream), "CONSUMER.LIST." + stream, json(Map.of("offset", offset)));
+    }
+
+    /** Creates a durable consumer, or replaces its configuration. */
+    CompletableFuture<ConsumerInfo> putConsumer(String stream, String consumer, Map<String, ?> config) {
+        return put("set up " + describe(stream, consumer), "DURABLE.CREATE." + stream + "." + consumer, stream, config);
+    }
+
+    CompletableFuture<ConsumerInfo> createEphemeral(String stream, Map<String, ?> config) {
+        return put("read the stream " + quote(stream), "CREATE." + stream, stream, config);
+    }
+
+    CompletableFuture<JsonValue> deleteConsumer(String stream, String consumer) {
+        return call("delete " + describe(stream, consumer), "CONSUMER.DELETE." + stream + "." + consumer, "");
+    }
+
+    static String pullSubject(String stream, String consumer) {
+        return PREFIX + "CONSUMER.MSG.NEXT." + stream + "." + consumer;
+    }
+
+    static String describe(String stream, String consumer) {
+        return "the consumer %s of the stream %s".formatted(quote(consumer), quote(stream));
+    }
+
+    /** The sequence number in a stream's answer to a publish, or else throws why there is none. */
+    static long sequenceOf(String subject, Message answer) {
+        if (answer.isStatusMessage()) {
+            throw new TransportException(
+                    Fault.MISSING,
+                    "No stream takes the subject %s: it has been deleted, or has no leader.".formatted(quote(subject)));
+        }
+        JsonValue body = parse(answer);
+        if (readValue(body, "error") != null) {
+            read("store on " + quote(subject), answer);
+        }
+        long sequence = readLong(body, "seq", 0);
+        if (sequence == 0) {
+            throw new TransportException(
+                    Fault.OUTCOME_UNKNOWN, "Something other than a stream answered on " + quote(subject) + ".");
+        }
+        return sequence;
+    }
+
+    private CompletableFuture<StreamInfo> info(String stream, String request) {
+        return send("STREAM.INFO." + stream, request).thenApply(answer -> {
+            read("find the stream " + quote(stream), answer);
+            return new StreamInfo(answer);
+        });
+    }
+
+    private CompletableFuture<JsonValue> message(String stream, Map<String, ?> request) {
+        return call("read the stream " + quote(stream), "STREAM.MSG.GET." + stream, json(request))
+                .thenApply(answer -> readValue(answer, "message"));
+    }
+
+    private CompletableFuture<ConsumerInfo> put(String action, String verb, String stream, Map<String, ?> config) {
+        return call(action, "CONSUMER." + verb, json(Map.of("stream_name", stream, "config", tree(config))))
+                .thenApply(ConsumerInfo::new);
+    }
+
+    private CompletableFuture<JsonValue> call(String action, String verb, String request) {
+        return send(verb, request).thenApply(answer -> read(action, answer));
+    }
+
+    private CompletableFuture<Message> send(String verb, String request) {
+        return link.request(PREFIX + verb, null, request.getBytes(UTF_8), timeout);
+    }
+
+    private static JsonValue read(String action, Message answer) {
+        if (answer.isStatusMessage()) {
+            throw Faults.noJetStream(new JetStreamStatusException(answer.getStatus()));
+        }
+        JsonValue body = parse(answer);
+        if (readValue(body, "error") != null) {
+            throw Faults.of(action, new JetStreamApiException(new ConsumerInfo(body)));
+        }
+        return body;
+    }
+
+    private static JsonValue parse(Message answer) {
+        try {
+            return JsonParser.parse(answer.getData());
+        } catch (JsonParseException e) {
+            return JsonValue.EMPTY_MAP;
+        }
+    }
+
+    static String json(Map<String, ?> fields) {
+        return tree(fields).toJson();
+    }
+
+    private static JsonValue tree(Map<String, ?> fields) {
+        JsonValueUtils.MapBuilder tree = JsonValueUtils.mapBuilder();
+        fields.forEach((name, value) -> tree.put(name, (Object) value));
+        return tree.toJsonValue();
+    }
+}

@@ -1,0 +1,184 @@
+package dev.waybill.nats;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.waybill.ConfigurationException;
+import dev.waybill.StartAt;
+import dev.waybill.spi.Destination;
+import dev.waybill.spi.Destination.Kind;
+import dev.waybill.spi.NativeNames;
+import dev.waybill.spi.TransportException;
+import dev.waybill.spi.TransportException.Fault;
+import dev.waybill.spi.TransportSettings;
+import io.nats.client.api.AckPolicy;
+import io.nats.client.api.ConsumerConfiguration;
+import io.nats.client.api.ConsumerInfo;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/** A group is a durable pull consumer for each partition. */
+final class Groups {
+    static final String ACK_WAIT = "ackWaitSeconds";
+
+    private final Duration ackWait;
+    private final Predicate<String> isBound;
+    private final Streams streams;
+    private final Leases leases;
+
+    Groups(TransportSettings settings, Streams streams, Leases leases) {
+        this.ackWait = Duration.ofSeconds(settings.number(ACK_WAIT, 1, 3600).orElse(10));
+        this.isBound = settings::isBound;
+        this.streams = streams;
+        this.leases = leases;
+    }
+
+    /** Whether one receiver at a time reads each partition, in order. */
+    static boolean isOrdered(Destination topic) {
+        return topic.keyed() || topic.kind() == Kind.DEAD_LETTERS;
+    }
+
+    /** The group's name among the stream's others. Topics that are parts of one stream each need a position. */
+    String name(StoredTopic topic, String group) {
+        Address address = topic.address();
+        return address.isPart() && !isBound.test(group)
+                ? Address.legal(group) + "+"
+                        + NativeNames.hash(address.subject().getBytes(UTF_8))
+                : Address.legal(group);
+    }
+
+    String consumer(StoredTopic topic, String group, int partition) {
+        return name(topic, group) + (topic.isPartitioned() ? "~" + partition : "");
+    }
+
+    void declare(Api api, Destination destination, String group, StartAt start, boolean create) {
+        StoredTopic topic = streams.known(api, destination);
+        if (!create) {
+            existing(api, topic, group);
+            if (isOrdered(destination)) {
+                Streams.existing(api, Leases.STREAM);
+            }
+            return;
+        }
+        streams.findOrCreate(api, Leases.STREAM, Leases.configuration());
+        streams.findOrCreate(api, StrikeCounters.STREAM, StrikeCounters.configuration());
+        if (look(api, topic, group).stream().allMatch(Optional::isPresent)) {
+            return;
+        }
+        // The lock keeps off a trim that has not seen this group, and another process with another start.
+        leases.locked(api, topic.stream(), () -> {
+            List<Optional<ConsumerInfo>> found = look(api, topic, group);
+            long first = found.stream()
+                    .flatMap(Optional::stream)
+                    .map(sibling -> sibling.getConsumerConfiguration().getStartSequence())
+                    .findFirst()
+                    .orElseGet(() -> firstSequence(api, topic, start));
+            IntStream.range(0, topic.partitions())
+                    .filter(partition -> found.get(partition).isEmpty())
+                    .mapToObj(partition -> add(api, topic, group, partition, first, isOrdered(destination)))
+                    .toList()
+                    .forEach(Faults::await);
+        });
+    }
+
+    /** Each partition's consumer, once it is known to keep the promises and this user to have the rights to it. */
+    List<ConsumerInfo> open(Api api, StoredTopic topic, String group) {
+        List<ConsumerInfo> consumers = existing(api, topic, group);
+        consumers.forEach(Groups::checkFit);
+        checkPull(api, consumers.get(0));
+        // Progress on no message: the server answers, and does nothing.
+        String ack = "$JS.ACK.%s.%s.1.%d.1.0.0"
+                .formatted(topic.stream(), consumers.get(0).getName(), Long.MAX_VALUE);
+        Faults.await(api.link().request(ack, null, Acks.PROGRESS, api.timeout()));
+        return consumers;
+    }
+
+    /** Throws if this user may not pull. The pull is malformed, so that the server answers and delivers nothing. */
+    static void checkPull(Api api, ConsumerInfo consumer) {
+        String subject = Api.pullSubject(consumer.getStreamName(), consumer.getName());
+        Faults.await(api.link().request(subject, null, new byte[] {'{'}, api.timeout()));
+    }
+
+    List<ConsumerInfo> existing(Api api, StoredTopic topic, String group) {
+        List<Optional<ConsumerInfo>> found = look(api, topic, group);
+        return IntStream.range(0, topic.partitions())
+                .mapToObj(partition -> found.get(partition)
+                        .orElseThrow(() -> new TransportException(
+                                Fault.MISSING,
+                                "NATS does not have %s. Declare the group from a process with provision=true."
+                                        .formatted(Api.describe(topic.stream(), consumer(topic, group, partition))))))
+                .toList();
+    }
+
+    /**
+     * The sequence number to start at, or 0 for the oldest. A time is turned into a number, because server 2.9 refuses
+     * every update to a consumer that has a start time, and a takeover needs some.
+     */
+    static long firstSequence(Api api, StoredTopic topic, StartAt start) {
+        if (start == StartAt.earliest() || topic.kind() != Kind.TOPIC) {
+            return 0;
+        }
+        long end = Faults.await(api.stream(topic.stream())).getStreamState().getLastSequence() + 1;
+        if (!(start instanceof StartAt.Time at)) {
+            return end;
+        }
+        // The server counts nanoseconds since 1970 in 64 bits.
+        Instant time = at.time().isBefore(Instant.EPOCH) ? Instant.EPOCH : at.time();
+        if (time.getEpochSecond() >= Long.MAX_VALUE / 1_000_000_000) {
+            return end;
+        }
+        ConsumerInfo probe = Faults.await(api.createEphemeral(
+                topic.stream(),
+                Map.of("ack_policy", "none", "deliver_policy", "by_start_time", "opt_start_time", time.toString())));
+        var unused = api.deleteConsumer(topic.stream(), probe.getName());
+        return probe.getDelivered().getStreamSequence() + 1;
+    }
+
+    /** The part of a consumer's configuration that says where it starts. */
+    static Map<String, Object> startingAt(long first) {
+        return new HashMap<>(
+                first > 0
+                        ? Map.of("deliver_policy", "by_start_sequence", "opt_start_seq", first)
+                        : Map.of("deliver_policy", "all"));
+    }
+
+    private List<Optional<ConsumerInfo>> look(Api api, StoredTopic topic, String group) {
+        return IntStream.range(0, topic.partitions())
+                .mapToObj(partition -> api.consumer(topic.stream(), consumer(topic, group, partition)))
+                .toList()
+                .stream()
+                .map(Faults::find)
+                .toList();
+    }
+
+    private CompletableFuture<ConsumerInfo> add(
+            Api api, StoredTopic topic, String group, int partition, long first, boolean ordered) {
+        String name = consumer(topic, group, partition);
+        Map<String, Object> config = startingAt(first);
+        config.put("durable_name", name);
+        config.put("ack_policy", "explicit");
+        config.put("ack_wait", (ordered ? Takeover.RESTING_ACK_WAIT : ackWait).toNanos());
+        config.put("max_ack_pending", Takeover.UNLIMITED);
+        topic.filter(partition).ifPresent(filter -> config.put("filter_subject", filter));
+        return api.putConsumer(topic.stream(), name, config);
+    }
+
+    /** Somebody else may have made the consumer. */
+    private static void checkFit(ConsumerInfo consumer) {
+        ConsumerConfiguration config = consumer.getConsumerConfiguration();
+        if (config.getDeliverSubject() != null
+                || config.getAckPolicy() != AckPolicy.Explicit
+                || config.getMaxDeliver() > 0
+                || config.isHeadersOnly()) {
+            throw new ConfigurationException(
+                    "Waybill cannot keep its promises with %s. It must be a pull consumer of whole messages, with explicit acknowledgement and no max_deliver."
+                            .formatted(Api.describe(consumer.getStreamName(), consumer.getName())));
+        }
+    }
+}
