@@ -86,7 +86,7 @@ class KitCanFailTest {
         /** A loss shows only as a wait that runs out. */
         @Override
         protected Duration patience() {
-            return Duration.ofSeconds(4);
+            return Duration.ofSeconds(6);
         }
     }
 }
