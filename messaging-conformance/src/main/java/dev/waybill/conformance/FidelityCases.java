@@ -89,7 +89,7 @@ interface FidelityCases {
                 List.of(stem + ".a", stem + "-a", stem + ".A", stem + ".a.b", longStem + "1", longStem + "2");
         Map<String, Inbox<String>> inboxes = new HashMap<>();
         Function<String, Topic<String>> topic =
-                name -> Topic.text(name).keyedBy(text -> "k").partitions(1);
+                name -> Topic.text(name).keyedBy(text -> "k").partitions(1).allowingNoSubscribers();
         names.forEach(name -> inboxes.put(name, rig.inbox(broker, topic.apply(name), SubscribeOptions.broadcast())));
 
         names.forEach(name -> broker.publish(topic.apply(name), name));
