@@ -27,14 +27,17 @@ final class ClientSettings {
     static final String ASSIGNOR = "assignor";
     static final String GROUP_PROTOCOL = "groupProtocol";
 
+    static final int BATCH_BYTES = 256 * 1024;
+
+    /** See {@link Pacer}. */
     private static final int LINGER_MS = 0;
-    private static final int BATCH_BYTES = 128 * 1024;
+
     /** The most that managed Kafkas commonly let a topic take. */
     private static final int MAX_REQUEST_BYTES = 8 * 1024 * 1024;
     /** A send blocks only while its topic is missing from the producer's metadata. */
     private static final int MAX_BLOCK_MS = 1000;
 
-    private static final int MAX_POLL_RECORDS = 500;
+    private static final int MAX_POLL_RECORDS = 1000;
     private static final int PARTITION_FETCH_BYTES = 1024 * 1024;
     private static final int LEAST_PARTITION_FETCH_BYTES = BATCH_BYTES;
     /** One poll, and one fetch, is at most this part of the window. */
@@ -244,6 +247,9 @@ final class ClientSettings {
         settings.put("reconnect.backoff.ms", RECONNECT_MS);
         settings.put("reconnect.backoff.max.ms", MAX_RECONNECT_MS);
         settings.put("enable.metrics.push", false);
+        // Fixed socket buffers, of 64 and 128 KiB by default, turn off the system's own sizing.
+        settings.put("receive.buffer.bytes", -1);
+        settings.put("send.buffer.bytes", -1);
         settings.putAll(Security.settings(url, own));
         settings.putAll(own);
         // Two clients with one id in a JVM collide in JMX.

@@ -36,6 +36,7 @@ final class KafkaSender implements Sender {
     private final String topic;
     private final Producer<byte[], byte[]> producer;
     private final Faults faults;
+    private final Pacer pacer;
     private final Watch.Watched watched;
     /** What new parcels fail with, once it is broken. */
     private final AtomicReference<@Nullable TransportException> broken = new AtomicReference<>();
@@ -46,6 +47,8 @@ final class KafkaSender implements Sender {
         this.topic = description.name();
         this.producer = producer;
         this.faults = faults;
+        pacer = new Pacer(
+                (long) ClientSettings.BATCH_BYTES * description.partitions().size() / 2);
         watched = watch.add(description, () -> breakOff(Faults.deleted(topic)));
     }
 
@@ -156,16 +159,19 @@ final class KafkaSender implements Sender {
         /** The thread that is inside send. It alone can find itself here, so the field needs no fence. */
         private @Nullable Thread caller = Thread.currentThread();
 
+        private final long mark;
         private boolean failed;
 
         Report(Parcel parcel) {
             this.parcel = parcel;
+            mark = pacer.sending(parcel.size());
         }
 
         @Override
         public void onCompletion(RecordMetadata metadata, @Nullable Exception failure) {
             if (failure == null) {
                 parcel.stored(new Position(metadata.partition(), metadata.offset()));
+                pacer.confirmed(mark);
             } else if (caller == Thread.currentThread()) {
                 // It was turned away at the door, so nothing is behind it.
                 fail(faults.translate(action(topic), failure));

@@ -13,6 +13,7 @@ final class RecordDelivery implements Delivery {
     private static final int USUAL_HEADER_NAME = 12;
 
     private final ConsumerRecord<byte[], byte[]> record;
+    private final byte @Nullable [] body; // Spares the handler's thread a cache miss on the record.
     private final OffsetTracker tracker;
     private final int slot;
     /** Immutable, so a race only builds it twice. */
@@ -20,6 +21,7 @@ final class RecordDelivery implements Delivery {
 
     RecordDelivery(ConsumerRecord<byte[], byte[]> record, OffsetTracker tracker, int slot) {
         this.record = record;
+        this.body = record.value();
         this.tracker = tracker;
         this.slot = slot;
     }
@@ -39,7 +41,7 @@ final class RecordDelivery implements Delivery {
 
     @Override
     public byte @Nullable [] body() {
-        return record.value();
+        return body;
     }
 
     @Override

@@ -42,7 +42,7 @@ public final class Invoker<T> {
 
     /** A fresh view of a job's message. */
     public ReceivedMessage<T> message(Job job) {
-        return new ReceivedMessage<>(new Envelope(source, job.held().delivery()), codec, job.attempt());
+        return new ReceivedMessage<>(job.held().envelope(source), codec, job.attempt());
     }
 
     /**

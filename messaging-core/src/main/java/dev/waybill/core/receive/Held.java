@@ -1,17 +1,29 @@
 package dev.waybill.core.receive;
 
+import dev.waybill.core.wire.Envelope;
 import dev.waybill.spi.Delivery;
 
 /** A delivery that counts against its shard's window until it is finished. */
 public final class Held {
+    /** The engine's and the client's objects around a message's own bytes. */
+    private static final int OVERHEAD = 256;
+
     private final Shard shard;
     private final Delivery delivery;
+    private final boolean structured;
     final int bytes;
 
-    Held(Shard shard, Delivery delivery, int bytes) {
+    /** Reads the headers here, on the pump's thread, whose cache they are in. */
+    Held(Shard shard, Delivery delivery) {
         this.shard = shard;
         this.delivery = delivery;
-        this.bytes = bytes;
+        this.structured = Envelope.isStructured(delivery);
+        this.bytes = delivery.size() + OVERHEAD;
+    }
+
+    /** A fresh reader of the message. */
+    public Envelope envelope(Envelope.Source source) {
+        return new Envelope(source, delivery, structured);
     }
 
     /** Where it came from. */

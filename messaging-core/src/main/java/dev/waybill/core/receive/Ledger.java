@@ -22,8 +22,6 @@ import org.jspecify.annotations.Nullable;
  * that waits.
  */
 final class Ledger {
-    /** The engine's and the client's objects around a message's own bytes. */
-    private static final int OVERHEAD = 256;
 
     private final Destination topic;
     private final Window window;
@@ -92,7 +90,8 @@ final class Ledger {
         return gone;
     }
 
-    synchronized List<Held> hold(List<Delivery> deliveries, long nanoTime) {
+    /** Counts messages in. Only the pump's thread changes the map of shards, so it may read it unlocked. */
+    List<Held> hold(List<Delivery> deliveries, long nanoTime) {
         List<Held> admitted = new ArrayList<>(deliveries.size());
         for (Delivery delivery : deliveries) {
             Shard shard = shards.get(delivery.shard());
@@ -100,15 +99,20 @@ final class Ledger {
                 throw new IllegalStateException(
                         "The receiver returned a message of shard " + delivery.shard() + ", which it does not own.");
             }
-            Held held = new Held(shard, delivery, delivery.size() + OVERHEAD);
-            shard.messages++;
-            shard.bytes += held.bytes;
-            admitted.add(held);
+            admitted.add(new Held(shard, delivery));
+        }
+        count(admitted, nanoTime);
+        return admitted;
+    }
+
+    private synchronized void count(List<Held> admitted, long nanoTime) {
+        for (Held held : admitted) {
+            held.shard().messages++;
+            held.shard().bytes += held.bytes;
             if (leased != null) {
                 leased.put(held, nanoTime);
             }
         }
-        return admitted;
     }
 
     void finish(Held held) {

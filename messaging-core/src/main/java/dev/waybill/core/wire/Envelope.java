@@ -25,8 +25,8 @@ public final class Envelope {
 
     private final Source source;
     private final Delivery delivery;
+    private final boolean structured;
     private @Nullable Parsed parsed;
-    private boolean binaryMode;
 
     /**
      * Where deliveries come from.
@@ -43,18 +43,26 @@ public final class Envelope {
 
     /** Wraps a delivery. */
     public Envelope(Source source, Delivery delivery) {
-        this.source = source;
-        this.delivery = delivery;
+        this(source, delivery, isStructured(delivery));
     }
 
-    private Envelope(Source source, Delivery delivery, Parsed parsed) {
-        this(source, delivery);
-        this.parsed = parsed;
+    /** Wraps a delivery of which {@link #isStructured} has been asked. */
+    public Envelope(Source source, Delivery delivery, boolean structured) {
+        this.source = source;
+        this.delivery = delivery;
+        this.structured = structured;
+    }
+
+    /** Whether the body is a whole event, and not just its data. */
+    public static boolean isStructured(Delivery delivery) {
+        return namesAnEvent(delivery.header(Headers.CONTENT_TYPE));
     }
 
     /** The same delivery, read as if it held another message. */
     Envelope replacedBy(EncodedMessage replacement) {
-        return new Envelope(source, delivery, parse(replacement));
+        Envelope replaced = new Envelope(source, delivery, structured);
+        replaced.parsed = parse(replacement);
+        return replaced;
     }
 
     Source source() {
@@ -128,7 +136,7 @@ public final class Envelope {
     }
 
     private Parsed parse(EncodedMessage message) {
-        if (!isStructured(Header.last(message.headers(), Headers.CONTENT_TYPE))) {
+        if (!namesAnEvent(Header.last(message.headers(), Headers.CONTENT_TYPE))) {
             return new Parsed(message, message, null);
         }
         try {
@@ -154,13 +162,10 @@ public final class Envelope {
 
     /** Whether the delivery can answer for itself, which spares converting all of its headers. */
     private boolean isAsDelivered() {
-        if (parsed == null && !binaryMode) {
-            binaryMode = !isStructured(delivery.header(Headers.CONTENT_TYPE));
-        }
-        return parsed == null && binaryMode;
+        return parsed == null && !structured;
     }
 
-    private static boolean isStructured(@Nullable Header contentType) {
+    private static boolean namesAnEvent(@Nullable Header contentType) {
         byte[] type = contentType == null ? null : contentType.value();
         return type != null
                 && type.length >= STRUCTURED.length()
