@@ -1,7 +1,7 @@
 package dev.waybill.memory;
 
-import dev.waybill.core.runtime.Deadline;
 import dev.waybill.memory.transport.Surroundings;
+import dev.waybill.spi.Deadline;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;

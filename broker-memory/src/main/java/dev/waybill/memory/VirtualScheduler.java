@@ -3,10 +3,10 @@ package dev.waybill.memory;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.waybill.ConfigurationException;
-import dev.waybill.core.runtime.Deadline;
 import dev.waybill.core.runtime.Futures;
 import dev.waybill.core.runtime.Scheduler;
 import dev.waybill.core.runtime.SystemScheduler;
+import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Text;
 import java.time.Duration;
 import java.util.Comparator;

@@ -1,6 +1,6 @@
 package dev.waybill.memory.transport;
 
-import dev.waybill.core.runtime.Deadline;
+import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.TransportException;
 import java.time.Duration;

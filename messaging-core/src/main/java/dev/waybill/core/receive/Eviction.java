@@ -1,6 +1,6 @@
 package dev.waybill.core.receive;
 
-import dev.waybill.core.runtime.Deadline;
+import dev.waybill.spi.Deadline;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 

@@ -1,8 +1,8 @@
 package dev.waybill.core.receive;
 
 import dev.waybill.MessagingObserver.Rebalance.Change;
-import dev.waybill.core.runtime.Deadline;
 import dev.waybill.core.runtime.Failures;
+import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Ownership;
 import dev.waybill.spi.Receiver;

@@ -3,6 +3,7 @@ package dev.waybill.core.runtime;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.waybill.Window;
+import dev.waybill.spi.Deadline;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Condition;

@@ -1,5 +1,6 @@
 package dev.waybill.core.runtime;
 
+import dev.waybill.spi.Deadline;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;

@@ -1,5 +1,6 @@
 package dev.waybill.core.runtime;
 
+import dev.waybill.spi.Deadline;
 import java.time.Duration;
 import java.util.function.Supplier;
 import org.slf4j.Logger;

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.waybill.core.config.Settings;
 import dev.waybill.core.runtime.Budget;
-import dev.waybill.core.runtime.Deadline;
 import dev.waybill.core.runtime.Futures;
 import dev.waybill.core.send.Fences.Lane;
+import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Destination;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;

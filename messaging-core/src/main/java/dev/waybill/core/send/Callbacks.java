@@ -2,9 +2,9 @@ package dev.waybill.core.send;
 
 import dev.waybill.core.config.Settings;
 import dev.waybill.core.runtime.Budget;
-import dev.waybill.core.runtime.Deadline;
 import dev.waybill.core.runtime.Futures;
 import dev.waybill.core.runtime.TaskQueue;
+import dev.waybill.spi.Deadline;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.waybill.Window;
+import dev.waybill.spi.Deadline;
 import java.time.Duration;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;

@@ -1,4 +1,4 @@
-package dev.waybill.core.runtime;
+package dev.waybill.spi;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -23,6 +23,11 @@ public record Deadline(long nanoTime) {
     /** The nanoseconds left; zero once it has passed. */
     public long nanosLeft() {
         return Math.max(0, nanoTime - System.nanoTime());
+    }
+
+    /** The time left; zero once it has passed. */
+    public Duration left() {
+        return Duration.ofNanos(nanosLeft());
     }
 
     /** Whether it has passed. */
