@@ -12,6 +12,10 @@
   <artifactId>broker-kafka</artifactId>
   <description>The Kafka transport.</description>
 
+  <properties>
+    <cloudevents.version>4.0.1</cloudevents.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.waybill</groupId>
@@ -43,6 +47,18 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.cloudevents</groupId>
+      <artifactId>cloudevents-kafka</artifactId>
+      <version>${cloudevents.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.cloudevents</groupId>
+      <artifactId>cloudevents-json-jackson</artifactId>
+      <version>${cloudevents.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

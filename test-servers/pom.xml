@@ -12,6 +12,11 @@
   <artifactId>test-servers</artifactId>
   <description>Real brokers as child processes, for tests. Not published.</description>
 
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
   <!-- Provided, which keeps the server off the class paths of the modules that start it. -->
   <dependencies>
     <dependency>

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -88,6 +89,15 @@ final class ClientSettings {
         membership =
                 classic ? classicMembership(assignor.orElse(Assignor.COOPERATIVE_STICKY)) : serverMembership(assignor);
 
+        Set<String> foreign = classic
+                ? Set.of("group.remote.assignor")
+                : Set.of("session.timeout.ms", "heartbeat.interval.ms", "partition.assignment.strategy");
+        for (String name : requireNonNull(overrides.get(Client.CONSUMER)).keySet()) {
+            if (foreign.contains(name)) {
+                throw new ConfigurationException(
+                        "Kafka's setting %s needs groupProtocol=%s.".formatted(name, classic ? "consumer" : "classic"));
+            }
+        }
         long linger = number(Client.PRODUCER, "linger.ms", LINGER_MS);
         if (linger + number(Client.PRODUCER, "request.timeout.ms", 1) > millis(url.sendTimeout())) {
             throw new ConfigurationException(
@@ -102,6 +112,10 @@ final class ClientSettings {
                 .map(host -> HAS_PORT.matcher(host).matches() ? host : host + ":9092")
                 .distinct()
                 .collect(Collectors.joining(","));
+    }
+
+    Duration sendTimeout() {
+        return url.sendTimeout();
     }
 
     Duration connectTimeout() {

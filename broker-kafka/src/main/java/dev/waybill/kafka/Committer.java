@@ -1,7 +1,6 @@
 package dev.waybill.kafka;
 
-import static java.util.stream.Collectors.toMap;
-
+import dev.waybill.spi.Causes;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -25,7 +24,7 @@ final class Committer {
 
     private final Reader reader;
     private final Admin admin;
-    private final boolean removesSettled;
+    private volatile boolean removesSettled;
     private Deadline due = new Deadline(Duration.ZERO);
     private boolean outstanding;
     private boolean metadataRefused;
@@ -94,6 +93,17 @@ final class Committer {
         }
     }
 
+    /** It only frees space, so nobody waits for it, and the next commit makes up for a failure. */
+    private void removeBefore(Map<TopicPartition, OffsetAndMetadata> commits) {
+        Map<TopicPartition, RecordsToDelete> settled = new HashMap<>();
+        commits.forEach((partition, commit) -> settled.put(partition, RecordsToDelete.beforeOffset(commit.offset())));
+        var unused = admin.deleteRecords(settled).all().whenComplete((done, failure) -> {
+            if (failure != null && Causes.of(failure).anyMatch(AuthorizationException.class::isInstance)) {
+                removesSettled = false; // The client logs each refusal as an error.
+            }
+        });
+    }
+
     private void dropMetadata() {
         if (!metadataRefused) {
             metadataRefused = true;
@@ -122,12 +132,8 @@ final class Committer {
         void confirmed() {
             versions.forEach(Shard::confirmed);
             if (removesSettled) {
-                // It only frees space, so nobody waits for it, and the next commit makes up for a failure.
-                admin.deleteRecords(offsets.entrySet().stream()
-                        .collect(toMap(
-                                Map.Entry::getKey,
-                                entry -> RecordsToDelete.beforeOffset(
-                                        entry.getValue().offset()))));
+
+                removeBefore(offsets);
             }
         }
     }

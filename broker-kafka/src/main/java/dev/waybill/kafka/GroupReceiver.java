@@ -150,7 +150,7 @@ final class GroupReceiver implements Receiver {
             if (closing) {
                 return;
             }
-            presence.evicted();
+            presence.left();
             lostAcknowledgements |= committer.hasUnconfirmed();
             reader.remove(partitions);
             ownership.lost(Reader.numbers(partitions));

@@ -7,6 +7,7 @@ import dev.waybill.Header;
 import dev.waybill.Position;
 import dev.waybill.spi.Parcel;
 import dev.waybill.spi.Sender;
+import dev.waybill.spi.Text;
 import dev.waybill.spi.TransportException;
 import dev.waybill.spi.TransportException.Fault;
 import java.time.Duration;
@@ -37,25 +38,31 @@ final class KafkaSender implements Sender {
     private final Producer<byte[], byte[]> producer;
     private final Faults faults;
     private final Pacer pacer;
+    private final Duration sendTimeout;
+    private final Watch watch;
     private final Watch.Watched watched;
     /** What new parcels fail with, once it is broken. */
     private final AtomicReference<@Nullable TransportException> broken = new AtomicReference<>();
 
+    private volatile boolean used;
+    private volatile boolean answered;
     private volatile boolean closed;
 
-    private KafkaSender(TopicDescription description, Producer<byte[], byte[]> producer, Faults faults, Watch watch) {
+    private KafkaSender(TopicDescription description, Producer<byte[], byte[]> producer, Cluster cluster, Watch watch) {
         this.topic = description.name();
         this.producer = producer;
-        this.faults = faults;
         pacer = new Pacer(
                 (long) ClientSettings.BATCH_BYTES * description.partitions().size() / 2);
+        this.watch = watch;
+        faults = cluster.faults();
+        sendTimeout = cluster.settings().sendTimeout();
         watched = watch.add(description, () -> breakOff(Faults.deleted(topic)));
     }
 
     /** Blocks until the producer knows the topic, so that sends do not. */
     static KafkaSender open(Cluster cluster, Watch watch, TopicDescription topic, int topicLimit, Deadline deadline) {
         Producer<byte[], byte[]> producer = cluster.newProducer(topic, topicLimit);
-        KafkaSender sender = new KafkaSender(topic, producer, cluster.faults(), watch);
+        KafkaSender sender = new KafkaSender(topic, producer, cluster, watch);
         try {
             deadline.retrying(TimeoutException.class, () -> producer.partitionsFor(topic.name()));
             return sender;
@@ -86,6 +93,10 @@ final class KafkaSender implements Sender {
             report.fail(breakOff(faults.translate(action(topic), e)));
         }
         report.caller = null;
+        if (!used && !report.hasFailed()) {
+            used = true;
+            var unused = watch.after(sendTimeout, this::breakOffIfUnanswered);
+        }
     }
 
     @Override
@@ -123,6 +134,13 @@ final class KafkaSender implements Sender {
             record.headers().add(header.name(), header.value());
         }
         return record;
+    }
+
+    /** A producer expires nothing until a broker has given it an id, so its first sends need a timer of their own. */
+    private void breakOffIfUnanswered() {
+        if (!answered) {
+            breakOff(faults.translate(action(topic), new TimeoutException(Text.of(sendTimeout) + " have passed")));
+        }
     }
 
     /** Stops the producer before it sends another batch, and returns why it is broken. */
@@ -169,11 +187,15 @@ final class KafkaSender implements Sender {
 
         @Override
         public void onCompletion(RecordMetadata metadata, @Nullable Exception failure) {
+            boolean atTheDoor = caller == Thread.currentThread();
+            if (!answered && !atTheDoor) {
+                answered = true;
+            }
             if (failure == null) {
                 parcel.stored(new Position(metadata.partition(), metadata.offset()));
                 pacer.confirmed(mark);
-            } else if (caller == Thread.currentThread()) {
-                // It was turned away at the door, so nothing is behind it.
+            } else if (atTheDoor) {
+                // The producer never accepted it, so nothing is behind it.
                 fail(faults.translate(action(topic), failure));
             } else {
                 TransportException why = afterAccepting(failure);
@@ -183,6 +205,10 @@ final class KafkaSender implements Sender {
                 }
                 fail(why);
             }
+        }
+
+        private synchronized boolean hasFailed() {
+            return failed;
         }
 
         /** A producer in a fatal state both throws and calls back. */

@@ -1,11 +1,10 @@
 package dev.waybill.kafka;
 
-import static java.util.Objects.requireNonNull;
-
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Future;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.common.GroupState;
@@ -24,9 +23,11 @@ final class Presence implements AutoCloseable {
     private final Duration longestSilence;
     private final Metric heartbeats;
     private final Future<?> task;
-    private volatile @Nullable String memberId;
-    private volatile long lastHeard;
-    private volatile boolean asking;
+    private volatile boolean attached;
+    private @Nullable String memberId;
+    private long lastHeard = System.nanoTime();
+    private long lastChecked = System.nanoTime();
+    private boolean asking;
     private @Nullable Object lastCount;
 
     /** Call it on the consumer's thread. */
@@ -41,55 +42,65 @@ final class Presence implements AutoCloseable {
         task = watch.every(PERIOD_MS, this::check);
     }
 
-    void joined(String id) {
-        lastHeard = System.nanoTime();
+    synchronized void joined(String id) {
         memberId = id;
+        lastHeard = System.nanoTime();
+        attached = true;
     }
 
-    void evicted() {
+    synchronized void left() {
         memberId = null;
+        attached = false;
     }
 
     boolean isAttached() {
-        return memberId != null && silence() < longestSilence.toNanos();
+        return attached;
     }
 
     @Override
     public void close() {
-        memberId = null;
+        left();
         task.cancel(false);
     }
 
-    private long silence() {
-        return System.nanoTime() - lastHeard;
-    }
-
     private void check() {
-        Object count = heartbeats.metricValue();
-        String id = memberId;
-        if (!count.equals(lastCount)) {
-            lastCount = count;
-            lastHeard = System.nanoTime();
-        } else if (id != null && !asking && silence() > longestSilence.toNanos() / 2) {
-            askWhetherRebalancing(id);
+        Object count = heartbeats.metricValue(); // Outside the lock, since it takes one of the consumer's.
+        long now = System.nanoTime();
+        synchronized (this) {
+            if (!count.equals(lastCount)) {
+                lastCount = count;
+                heard(lastChecked); // No later, since this process may have been frozen in between.
+            }
+            lastChecked = now;
+            long silence = now - lastHeard;
+            attached = memberId != null && silence < longestSilence.toNanos();
+            if (memberId != null && !asking && silence > longestSilence.toNanos() / 2) {
+                askWhetherRebalancing(memberId, now);
+            }
         }
     }
 
     /** A member that waits for the others to rejoin sends no heartbeats, however long they take. */
-    private void askWhetherRebalancing(String id) {
+    private void askWhetherRebalancing(String id, long now) {
         asking = true;
         var options = new DescribeConsumerGroupsOptions().timeoutMs((int) longestSilence.toMillis());
-        var unused = requireNonNull(admin.describeConsumerGroups(List.of(group), options)
-                        .describedGroups()
-                        .get(group))
-                .whenComplete((description, failure) -> {
-                    if (description != null
-                            && description.groupState() == GroupState.PREPARING_REBALANCE
-                            && description.members().stream()
-                                    .anyMatch(member -> member.consumerId().equals(id))) {
-                        lastHeard = System.nanoTime();
-                    }
-                    asking = false;
-                });
+        var unused = admin.describeConsumerGroups(List.of(group), options).all().whenComplete((groups, failure) -> {
+            ConsumerGroupDescription description = groups == null ? null : groups.get(group);
+            synchronized (this) {
+                asking = false;
+                if (description != null
+                        && description.groupState() == GroupState.PREPARING_REBALANCE
+                        && description.members().stream()
+                                .anyMatch(member -> member.consumerId().equals(id))) {
+                    heard(now);
+                }
+            }
+        });
+    }
+
+    private void heard(long time) {
+        if (time - lastHeard > 0) {
+            lastHeard = time;
+        }
     }
 }

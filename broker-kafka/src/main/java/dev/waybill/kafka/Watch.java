@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.stream.Collectors.toSet;
 
 import dev.waybill.spi.Causes;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -47,6 +48,11 @@ final class Watch implements AutoCloseable {
     /** Runs a task that never blocks, until it is cancelled. */
     Future<?> every(int millis, Runnable task) {
         return timer.scheduleWithFixedDelay(task, millis, millis, MILLISECONDS);
+    }
+
+    /** Runs a brief task later, unless it is cancelled. */
+    Future<?> after(Duration delay, Runnable task) {
+        return timer.schedule(task, delay.toMillis(), MILLISECONDS);
     }
 
     /** Watches a topic until the result is closed. {@code onDeleted} runs on the watch's thread. */

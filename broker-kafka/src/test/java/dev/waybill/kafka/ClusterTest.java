@@ -1,0 +1,56 @@
+package dev.waybill.kafka;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.waybill.MessageBroker;
+import dev.waybill.SubscribeOptions;
+import dev.waybill.Topic;
+import dev.waybill.testservers.KafkaServer;
+import java.util.List;
+import java.util.Queue;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.TopicPartitionInfo;
+import org.junit.jupiter.api.Test;
+
+class ClusterTest extends KafkaCase {
+    private final KafkaServer kafka = closing(KafkaServer.cluster());
+
+    @Override
+    KafkaServer server() {
+        return kafka;
+    }
+
+    @Test
+    void topicsAreReplicatedAndOutliveANode() {
+        Topic<String> keyed = Topic.text(name).keyedBy(text -> text).partitions(3);
+        MessageBroker broker = connect(builder -> builder.sendTimeout(PATIENCE));
+        Queue<String> handled = collect(broker, keyed, SubscribeOptions.group(group));
+        connect(builder -> builder.option("replicationFactor", "2"))
+                .admin()
+                .declare(Topic.text(name + "-two").partitions(1));
+        List<String> sent = IntStream.range(0, 60).mapToObj(Integer::toString).toList();
+        broker.publishAll(keyed, sent.subList(0, 30));
+
+        eventually(() -> {
+            for (String each : List.of(name, "waybill.dead." + name + "." + group)) {
+                assertThat(firstPartition(each).replicas()).hasSize(3);
+                assertThat(config(each, "min.insync.replicas")).isEqualTo("2");
+            }
+            assertThat(firstPartition(name + "-two").replicas()).hasSize(2);
+        });
+
+        kafka.kill(firstPartition(name).leader().id());
+
+        broker.publishAll(keyed, sent.subList(30, 60));
+        eventually(() -> assertThat(handled).containsAll(sent));
+        broker.admin().declare(Topic.text(name + "-late").partitions(1));
+        eventually(() -> assertThat(firstPartition(name + "-late").replicas()).hasSize(3));
+    }
+
+    private TopicPartitionInfo firstPartition(String topic) {
+        return Cluster.await(admin().describeTopics(List.of(topic)).allTopicNames())
+                .get(topic)
+                .partitions()
+                .get(0);
+    }
+}
