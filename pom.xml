@@ -26,6 +26,8 @@
     <module>broker-rabbitmq</module>
     <module>broker-nats</module>
     <module>broker-redis</module>
+    <module>broker-pubsub</module>
+    <module>broker-servicebus</module>
     <module>integration-events</module>
     <module>messaging-conformance</module>
     <module>test-servers</module>
@@ -76,6 +78,16 @@
       <dependency>
         <groupId>dev.waybill</groupId>
         <artifactId>broker-redis</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.waybill</groupId>
+        <artifactId>broker-pubsub</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.waybill</groupId>
+        <artifactId>broker-servicebus</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

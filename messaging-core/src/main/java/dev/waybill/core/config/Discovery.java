@@ -32,7 +32,11 @@ final class Discovery {
             "redis",
             "broker-redis",
             "rediss",
-            "broker-redis");
+            "broker-redis",
+            "pubsub",
+            "broker-pubsub",
+            "servicebus",
+            "broker-servicebus");
 
     private final Map<String, TransportProvider> providers = new TreeMap<>();
     private final Map<String, String> environment;

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * back and take the next. A lane that waits for a retry holds no worker.
  */
 public final class Dispatcher implements Sink {
-    private static final Optional<Duration> IN_DOUBT = Optional.of(Duration.ofMillis(250));
+    private static final Duration DOUBT_PAUSE = Duration.ofMillis(250);
 
     private final Scheduler scheduler;
     private final int concurrency;
@@ -35,6 +35,7 @@ public final class Dispatcher implements Sink {
     // Guarded by this.
     private final Lanes lanes = new Lanes();
 
+    private List<Runnable> doubted = new ArrayList<>();
     private Scheduler.@Nullable Timer watch;
     private boolean paused;
     private boolean closed;
@@ -132,7 +133,7 @@ public final class Dispatcher implements Sink {
                 if (lane != null) {
                     handBack(lane, outcome);
                 }
-                lane = paused ? null : lanes.takeReady();
+                lane = paused ? null : takeOwned();
                 if (lane == null) {
                     return;
                 }
@@ -145,8 +146,35 @@ public final class Dispatcher implements Sink {
             if (more) {
                 crew.recruit();
             }
-            outcome = job.held().shard().isSurelyOwned() ? processor.process(job) : IN_DOUBT;
+            outcome = processor.process(job);
         }
+    }
+
+    /**
+     * The next ready lane. Those whose ownership is in doubt rest on one timer, since in an outage that is all of them.
+     */
+    private @Nullable Lane takeOwned() {
+        while (true) {
+            Lane lane = lanes.takeReady();
+            if (lane == null || lane.first().held().shard().isSurelyOwned()) {
+                return lane;
+            }
+            if (doubted.isEmpty()) {
+                scheduler.schedule(DOUBT_PAUSE, this::endDoubt);
+            }
+            Job job = lane.first();
+            lane.rest = () -> {};
+            doubted.add(() -> endRest(lane, job));
+        }
+    }
+
+    private void endDoubt() {
+        List<Runnable> ends;
+        synchronized (this) {
+            ends = doubted;
+            doubted = new ArrayList<>();
+        }
+        ends.forEach(Runnable::run);
     }
 
     private void handBack(Lane lane, Optional<Duration> again) {
@@ -155,7 +183,10 @@ public final class Dispatcher implements Sink {
         Thread.interrupted(); // Interrupts are sent under the lock, so none can reach the next job.
         if (again.isPresent() && !job.evicted) {
             job.held().setResting(true);
-            lane.rest = scheduler.schedule(again.get(), () -> endRest(lane, job));
+            lane.rest = scheduler.schedule(again.get(), () -> {
+                job.held().setResting(false);
+                endRest(lane, job);
+            });
             return;
         }
         lane.removeFirst();
@@ -174,7 +205,6 @@ public final class Dispatcher implements Sink {
             if (job.evicted) {
                 return;
             }
-            job.held().setResting(false);
             lane.rest = null;
             lanes.requeue(lane);
         }
