@@ -4,6 +4,7 @@ module dev.waybill.kafka {
     requires kafka.clients;
     requires org.slf4j;
     // Kafka's client is an automatic module, and so cannot ask for these itself.
+    requires com.github.luben.zstd_jni;
     requires java.management;
     requires java.security.sasl;
 
