@@ -145,6 +145,7 @@ public interface MessageBroker extends AutoCloseable {
      *
      * @throws RequestTimeoutException if no reply came in time
      * @throws RemoteHandlerException if the responder failed
+     * @throws ReplyInboxUnavailableException if a right or a resource that replies need is missing
      */
     <Q, R> R request(Endpoint<Q, R> endpoint, Q question, RequestOptions options);
 

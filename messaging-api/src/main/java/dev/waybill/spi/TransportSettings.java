@@ -22,7 +22,7 @@ public interface TransportSettings {
     /** The user, percent-decoded. */
     Optional<String> user();
 
-    /** The password, percent-decoded. */
+    /** The password, percent-decoded. A Service Bus connection string arrives here whole, with no hosts. */
     Optional<String> password();
 
     /** The instance's name, for a client id. */

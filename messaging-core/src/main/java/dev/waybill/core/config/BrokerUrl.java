@@ -31,12 +31,26 @@ record BrokerUrl(
             Pattern.DOTALL);
     private static final Pattern HOST =
             Pattern.compile("(?:[A-Za-z0-9._-]++|\\[[0-9A-Fa-f:.]++])(?::(?<port>[0-9]{1,5}))?");
+    /** Azure's own form, which is one secret from end to end and so is passed on as the password. */
+    private static final Pattern CONNECTION_STRING = Pattern.compile(
+            "(?<space>\\x{FEFF}?\\s*+)(?:\\w++=[^;]*+;\\s*+){0,8}?Endpoint\\s*+=\\s*+sb://", Pattern.CASE_INSENSITIVE);
+
     private static final int MAX_PORT = 65_535;
 
     static BrokerUrl parse(String text) {
         if (text.length() > LONGEST) {
             throw new ConfigurationException(
                     "The broker URL is longer than " + LONGEST + " characters. Set long options on the builder.");
+        }
+        Matcher pasted = CONNECTION_STRING.matcher(text);
+        if (pasted.lookingAt()) {
+            return new BrokerUrl(
+                    "servicebus",
+                    Optional.empty(),
+                    Optional.of(text.substring(pasted.end("space")).strip()),
+                    List.of(),
+                    "",
+                    List.of());
         }
         Matcher parts = PARTS.matcher(text.strip());
         if (!parts.matches()) {

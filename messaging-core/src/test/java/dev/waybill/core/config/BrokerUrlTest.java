@@ -87,6 +87,19 @@ class BrokerUrlTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "Endpoint=sb://ns.example/;SharedAccessKey=a/b+c=",
+                "SharedAccessKey=a/b+c=; endpoint=SB://ns.example/"
+            })
+    void aConnectionStringIsPassedOnWhole(String pasted) {
+        BrokerUrl url = BrokerUrl.parse("\uFEFF " + pasted + "\r\n");
+
+        assertThat(url.password()).contains(pasted);
+        assertThat(url).hasToString("servicebus://");
+    }
+
     @Test
     void anEndlessUrlIsRefused() {
         assertThatThrownBy(() -> BrokerUrl.parse("kafka://" + "a".repeat(1 << 20)))

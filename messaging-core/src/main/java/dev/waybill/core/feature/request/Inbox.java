@@ -1,6 +1,9 @@
 package dev.waybill.core.feature.request;
 
+import dev.waybill.BrokerAccessException;
 import dev.waybill.BrokerClosedException;
+import dev.waybill.ConfigurationException;
+import dev.waybill.ReplyInboxUnavailableException;
 import dev.waybill.StartAt;
 import dev.waybill.Window;
 import dev.waybill.core.handle.Services;
@@ -11,6 +14,7 @@ import dev.waybill.core.receive.Shard;
 import dev.waybill.core.receive.Sink;
 import dev.waybill.core.runtime.Futures;
 import dev.waybill.core.runtime.Memo;
+import dev.waybill.core.topology.Faults;
 import dev.waybill.core.wire.Headers;
 import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Delivery;
@@ -44,10 +48,18 @@ final class Inbox implements Sink {
     /** Blocks, on first use, until replies are sure to be received. */
     void open() {
         if (pump.peek(topic) == null) {
-            Pump started = pump.get(topic, this::startPump);
+            Pump started = pump.get(topic, this::openOrExplain);
             if (closed) {
                 started.stop();
             }
+        }
+    }
+
+    private Pump openOrExplain() {
+        try {
+            return Faults.translating(this::startPump);
+        } catch (ConfigurationException | BrokerAccessException e) {
+            throw new ReplyInboxUnavailableException(e);
         }
     }
 
