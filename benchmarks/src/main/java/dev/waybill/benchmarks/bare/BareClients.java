@@ -10,6 +10,7 @@ public final class BareClients {
     public static Contender open(String url) throws Exception {
         return switch (url.substring(0, url.indexOf(':'))) {
             case "kafka" -> new BareKafka(url);
+            case "redis" -> new BareRedis(url);
             default ->
                 throw new IllegalArgumentException(
                         "There is no bare client for that URL. Use --contenders=api,events.");
