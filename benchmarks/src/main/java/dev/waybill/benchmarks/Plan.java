@@ -30,7 +30,7 @@ record Plan(
     static final String USAGE = """
       Usage: scripts/bench BROKER|URL [--NAME=VALUE]...
         --work=throughput,blocking,slow,requests
-        --contenders=bare,api,events
+        --contenders=bare,api,batch,events
         --keys=1000,0     key counts, where 0 is an unkeyed topic
         --bytes=256       the size of each JSON payload
         --rounds=7        measured rounds, of which the median is shown
@@ -42,7 +42,7 @@ record Plan(
                 "work",
                 "throughput,blocking,slow,requests",
                 "contenders",
-                "bare,api,events",
+                "bare,api,batch,events",
                 "keys",
                 "1000,0",
                 "bytes",
@@ -73,8 +73,8 @@ record Plan(
                 Double.parseDouble(one.apply("seconds")),
                 many.apply("jvm").toList());
         require(
-                List.of("bare", "api", "events").containsAll(plan.contenders),
-                "The contenders are bare, api and events.");
+                List.of("bare", "api", "batch", "events").containsAll(plan.contenders),
+                "The contenders are bare, api, batch and events.");
         require(
                 plan.rounds > 0 && plan.seconds > 0 && plan.bytes > 0,
                 "The rounds, seconds and bytes must be positive.");

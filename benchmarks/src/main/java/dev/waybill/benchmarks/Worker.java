@@ -32,6 +32,7 @@ public final class Worker {
     private static Contender contender(String name, String url) throws Exception {
         return switch (name) {
             case "api" -> new ApiContender(url);
+            case "batch" -> new BatchContender(url);
             case "events" -> new EventsContender(url);
             default -> BareClients.open(url);
         };

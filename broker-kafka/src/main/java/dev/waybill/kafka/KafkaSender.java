@@ -131,7 +131,7 @@ final class KafkaSender implements Sender {
         Integer partition = key == null ? Integer.valueOf(parcel.partition() % watched.partitions()) : null;
         var record = new ProducerRecord<>(topic, partition, key, parcel.body());
         for (Header header : parcel.headers()) {
-            record.headers().add(header.name(), header.value());
+            record.headers().add(new SentHeader(header));
         }
         return record;
     }
@@ -170,6 +170,19 @@ final class KafkaSender implements Sender {
         boolean cutOff = earlier != null && !(failure instanceof ApiException);
         return new TransportException(
                 Fault.OUTCOME_UNKNOWN, String.valueOf((cutOff ? requireNonNull(earlier) : why).getMessage()), failure);
+    }
+
+    /** Kafka's own header class pays for two volatile writes. */
+    private record SentHeader(Header header) implements org.apache.kafka.common.header.Header {
+        @Override
+        public String key() {
+            return header.name();
+        }
+
+        @Override
+        public byte @Nullable [] value() {
+            return header.value();
+        }
     }
 
     private final class Report implements Callback {

@@ -1,18 +1,39 @@
 package dev.waybill.core.runtime;
 
+import java.time.Duration;
 import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
-/** Runs tasks on a {@link Crew}. With a limit of one they run in order. */
+/**
+ * Runs tasks that are usually quick, but may block, on a {@link Crew}. With a limit of one they run in order. A second
+ * worker stands by while the first is getting through them, since starting threads for quick tasks costs more than the
+ * tasks do.
+ */
 public final class TaskQueue implements Executor {
+    private static final long STAND_BY_NANOS = Duration.ofMillis(1).toNanos() / 2;
+
+    /** Fewer tasks than this in one spell of standing by mean that help is needed. */
+    private static final int BRISK = 20;
+
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
-    private final ThreadLocal<Boolean> working = ThreadLocal.withInitial(() -> false);
+    private final Set<Thread> workers = ConcurrentHashMap.newKeySet();
+    private final AtomicInteger begun = new AtomicInteger();
     private final Crew crew;
+    private volatile @Nullable Thread standingBy;
 
     /** A queue that runs up to {@code limit} tasks at a time. */
     public TaskQueue(Executor threads, int limit) {
-        crew = new Crew(threads, limit, this::drain, () -> !tasks.isEmpty());
+        Executor reluctant = work -> threads.execute(() -> {
+            standBy();
+            work.run();
+        });
+        crew = new Crew(reluctant, limit, this::drain, () -> !tasks.isEmpty());
     }
 
     @Override
@@ -23,20 +44,32 @@ public final class TaskQueue implements Executor {
 
     /** Whether the caller is one of this queue's tasks. */
     public boolean isCurrent() {
-        return working.get();
+        return workers.contains(Thread.currentThread());
+    }
+
+    /** The crew counts this thread as starting meanwhile, so it recruits no other. */
+    private void standBy() {
+        standingBy = Thread.currentThread();
+        for (int before = begun.get() - BRISK; !workers.isEmpty() && begun.get() - before >= BRISK; ) {
+            before = begun.get();
+            LockSupport.parkNanos(STAND_BY_NANOS);
+        }
+        standingBy = null;
     }
 
     private void drain() {
-        working.set(true);
+        workers.add(Thread.currentThread());
         try {
             for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
                 if (!tasks.isEmpty()) {
                     crew.recruit();
                 }
+                begun.lazySet(begun.getPlain() + 1); // A lost count only brings help sooner.
                 task.run();
             }
         } finally {
-            working.remove();
+            workers.remove(Thread.currentThread());
+            LockSupport.unpark(standingBy);
         }
     }
 }

@@ -40,6 +40,7 @@ public final class Forwarder {
     private final Settings settings;
     private final Callbacks callbacks;
     private final Budget window;
+    private final Duration patience;
     private final Fences fences = new Fences();
     private final ConcurrentMap<String, Outlet> outlets = new ConcurrentHashMap<>();
     private final Queue<Outlet> inboxes = new LinkedBlockingQueue<>();
@@ -51,6 +52,7 @@ public final class Forwarder {
         this.topology = topology;
         this.settings = settings;
         this.callbacks = callbacks;
+        this.patience = settings.sendTimeout().multipliedBy(2);
         this.window = new Budget(settings.sendWindow());
     }
 
@@ -142,7 +144,7 @@ public final class Forwarder {
 
     /** Blocks while the window is full, for as long as its messages may take. */
     public void awaitRoom() {
-        awaitRoom(settings.sendTimeout().multipliedBy(2));
+        awaitRoom(patience);
     }
 
     /** Blocks while the window is full. */
@@ -174,11 +176,19 @@ public final class Forwarder {
         private final Errand errand;
         private final int size;
 
+        // Copied, so that a confirmation costs the I/O thread one cache miss and not four.
+        private final String topicName;
+        private final String id;
+        private final boolean observed;
+
         Send(Outlet outlet, int partitions, EncodedMessage message, Errand errand) {
             this.outlet = outlet;
             this.partitions = partitions;
             this.message = message;
             this.errand = errand;
+            this.topicName = message.topic().name();
+            this.id = message.id();
+            this.observed = errand.isObserved();
             this.size = Parcel.super.size();
         }
 
@@ -218,7 +228,7 @@ public final class Forwarder {
 
         @Override
         public void stored(@Nullable Position position) {
-            report(new Receipt(message.topic().name(), message.id(), Optional.ofNullable(position)), null);
+            report(new Receipt(topicName, id, Optional.ofNullable(position)), null);
         }
 
         @Override
@@ -231,7 +241,7 @@ public final class Forwarder {
         }
 
         private void report(@Nullable Receipt receipt, @Nullable Throwable failure) {
-            if (errand.isObserved()) {
+            if (observed) {
                 callbacks.settle(outcome, receipt, failure);
             } else {
                 Futures.settle(outcome, receipt, failure);

@@ -7,19 +7,23 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Wraps bodies as binary-mode CloudEvents, with no header that a reader can derive. */
+/** Wraps bodies as binary-mode CloudEvents, with no header that a reader can derive. Thread-safe. */
 public final class EnvelopeWriter {
     private static final Header SPEC_VERSION = Header.of("ce_specversion", "1.0");
     private static final String SOURCE = "source";
     private static final String TYPE = "type";
 
-    private final Header source;
+    private final String instance;
+    private final Repeated sources = new Repeated(Headers.ATTRIBUTE + SOURCE);
+    private final Repeated types = new Repeated(Headers.ATTRIBUTE + TYPE);
+    private final Repeated contentTypes = new Repeated(Headers.CONTENT_TYPE);
 
     /** A writer for the instance of that name. */
     public EnvelopeWriter(String instance) {
-        source = Header.of(Headers.ATTRIBUTE + SOURCE, instance);
+        this.instance = instance;
     }
 
     /**
@@ -36,30 +40,30 @@ public final class EnvelopeWriter {
             PublishOptions options,
             List<Header> own) {
         Map<String, String> attributes = options.attributes();
-        List<Header> headers = new ArrayList<>();
-        headers.add(SPEC_VERSION);
-        headers.add(Header.of(Headers.ID, id));
-        headers.add(attributes.containsKey(SOURCE) ? Header.of(source.name(), attributes.get(SOURCE)) : source);
-        headers.add(Header.of(Headers.ATTRIBUTE + TYPE, attributes.getOrDefault(TYPE, topic)));
-        headers.add(Header.of(Headers.CONTENT_TYPE, contentType));
+        List<Header> required = List.of(
+                SPEC_VERSION,
+                Header.of(Headers.ID, id),
+                sources.of(attributes.getOrDefault(SOURCE, instance)),
+                types.of(attributes.getOrDefault(TYPE, topic)),
+                contentTypes.of(contentType));
+        if (time == null && own.isEmpty() && options.equals(PublishOptions.defaults())) {
+            return required;
+        }
+        List<Header> headers = new ArrayList<>(
+                required.size() + 3 + attributes.size() + options.headers().size() + own.size());
+        headers.addAll(required);
         if (time != null) {
             headers.add(Header.of(Headers.TIME, time.toString()));
         }
         options.correlationId().ifPresent(value -> headers.add(Header.of(Headers.CORRELATION, value)));
         options.causationId().ifPresent(value -> headers.add(Header.of(Headers.CAUSATION, value)));
-        if (!attributes.isEmpty()) {
-            attributes.forEach((name, value) -> {
-                if (!name.equals(SOURCE) && !name.equals(TYPE)) {
-                    headers.add(Header.of(Headers.ATTRIBUTE + name, value));
-                }
-            });
-        }
-        if (!options.headers().isEmpty()) {
-            options.headers().forEach((name, value) -> headers.add(Header.of(name, value)));
-        }
-        if (!own.isEmpty()) {
-            headers.addAll(own);
-        }
+        attributes.forEach((name, value) -> {
+            if (!name.equals(SOURCE) && !name.equals(TYPE)) {
+                headers.add(Header.of(Headers.ATTRIBUTE + name, value));
+            }
+        });
+        options.headers().forEach((name, value) -> headers.add(Header.of(name, value)));
+        headers.addAll(own);
         return headers;
     }
 
@@ -75,5 +79,28 @@ public final class EnvelopeWriter {
 
     static EncodedMessage withHeaders(EncodedMessage message, List<Header> headers) {
         return new EncodedMessage(message.topic(), message.id(), message.key(), message.body(), headers);
+    }
+
+    /** A header that mostly has one of a few values, which messages then share. */
+    private static final class Repeated {
+        private static final int MOST = 1_000;
+
+        private final String name;
+        private final Map<String, Header> known = new ConcurrentHashMap<>();
+
+        Repeated(String name) {
+            this.name = name;
+        }
+
+        Header of(String text) {
+            Header header = known.get(text);
+            if (header == null) {
+                header = Header.of(name, text);
+                if (known.size() < MOST) {
+                    known.put(text, header);
+                }
+            }
+            return header;
+        }
     }
 }
