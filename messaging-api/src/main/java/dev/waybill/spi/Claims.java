@@ -9,8 +9,9 @@ import java.util.Set;
  * few.
  *
  * <p>The engine does the part of {@link Ownership#assigned} and {@link Ownership#revoking} itself. A receiver that
- * finds a claim gone while it polls forgets it, and calls {@link Ownership#lost}. Closing the receiver gives up its
- * membership and its claims at once.
+ * finds a claim gone while it polls forgets it, and calls {@link Ownership#lost}. It may also revoke and assign a
+ * partition that it keeps, to start reading it afresh. Closing the receiver gives up its membership and its claims at
+ * once.
  */
 public interface Claims {
 

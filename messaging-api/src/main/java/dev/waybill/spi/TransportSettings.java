@@ -34,6 +34,9 @@ public interface TransportSettings {
     /** One of the options as a whole number in a range. */
     OptionalLong number(String option, long least, long most);
 
+    /** One of the options as a duration longer than zero, written like {@code 10s}. */
+    Optional<Duration> duration(String option);
+
     /** One of the options as a size in bytes, written like {@code 512KiB}. */
     OptionalLong size(String option);
 

@@ -64,6 +64,11 @@ final class AdapterSettings implements TransportSettings {
     }
 
     @Override
+    public Optional<Duration> duration(String option) {
+        return options.timeout(option);
+    }
+
+    @Override
     public OptionalLong size(String option) {
         return unboxed(options.size(option));
     }

@@ -29,7 +29,7 @@ public final class DeadLetterFormat {
     private static final String POSITION = PREFIX + "position";
     private static final String KEPT = PREFIX + "kept";
     private static final Pattern COUNT = Pattern.compile("[0-9]{1,9}");
-    private static final Pattern PLACE = Pattern.compile("([0-9]{1,9}):([0-9]{1,18})");
+    private static final Pattern PLACE = Pattern.compile("([0-9]{1,9}):([0-9]{1,18}|[0-8][0-9]{18})");
 
     private DeadLetterFormat() {}
 
