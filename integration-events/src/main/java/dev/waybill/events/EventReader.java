@@ -55,12 +55,13 @@ final class EventReader<T> {
         return type.name() + " " + versions + (adopted.isPresent() ? " and untyped as v" + adopted.getAsInt() : "");
     }
 
-    IntegrationEvent<T> read(Message<byte[]> message) throws InterruptedException {
+    IntegrationEvent<T> read(Message<?> message) throws InterruptedException {
         int version = version(message);
         OptionalLong aggregateVersion = number(message, Envelope.AGGREGATE_VERSION);
         Object decoded;
         try {
-            decoded = requireNonNull(codecs.get(version - oldest).decode(message.payload()), "the codec returned null");
+            decoded = requireNonNull(
+                    codecs.get(version - oldest).decode((byte[]) message.payload()), "the codec returned null");
         } catch (Exception e) {
             throw failed(MALFORMED, "its body is not " + type.name() + " v" + version, e);
         }

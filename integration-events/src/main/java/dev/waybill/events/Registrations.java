@@ -62,7 +62,8 @@ final class Registrations {
         List<Subscription> started = new ArrayList<>();
         try {
             for (TopicRouter router : routers) {
-                Subscription subscription = broker.subscribe(router.topic(), options, router);
+                Subscription subscription =
+                        broker.subscribe(router.topic(), options.behavior(router::routeBodiless), router);
                 started.add(subscription);
                 coverage.put(subscription, router.coverage());
             }

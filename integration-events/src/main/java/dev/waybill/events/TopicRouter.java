@@ -6,7 +6,9 @@ import static dev.waybill.events.IntegrationEventRejectedException.forGood;
 import static dev.waybill.spi.Text.quote;
 import static java.util.stream.Collectors.joining;
 
+import dev.waybill.CodecException;
 import dev.waybill.ConfigurationException;
+import dev.waybill.IngressBehavior;
 import dev.waybill.Message;
 import dev.waybill.MessageHandler;
 import dev.waybill.Topic;
@@ -62,8 +64,24 @@ final class TopicRouter implements MessageHandler<byte[]> {
         return coverage;
     }
 
+    /** The engine calls no handler for a message with no body. Its type still decides if it is ignored or rejected. */
+    void routeBodiless(Message<?> message, IngressBehavior.Chain chain) throws Exception {
+        try {
+            chain.proceed();
+        } catch (CodecException e) {
+            if (message.encoded().body() != null) {
+                throw e;
+            }
+            route(message);
+        }
+    }
+
     @Override
     public void handle(Message<byte[]> message) throws Exception {
+        route(message);
+    }
+
+    private void route(Message<?> message) throws Exception {
         String type = message.attribute(Envelope.TYPE).orElse("");
         boolean untyped = type.isEmpty()
                 || (type.equals(topic.name())
@@ -92,7 +110,7 @@ final class TopicRouter implements MessageHandler<byte[]> {
             return reader.type();
         }
 
-        void handle(Message<byte[]> message) throws Exception {
+        void handle(Message<?> message) throws Exception {
             handler.handle(reader.read(message));
         }
     }
