@@ -3,7 +3,6 @@ package dev.waybill.nats;
 import dev.waybill.conformance.BrokerConformance;
 import dev.waybill.conformance.Server;
 import dev.waybill.testservers.NatsServer;
-import java.time.Duration;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -24,11 +23,6 @@ class NatsConformanceTest extends BrokerConformance {
     @Override
     protected String url() {
         return nats.url() + "?ackWaitSeconds=4";
-    }
-
-    @Override
-    protected Duration patience() {
-        return Duration.ofSeconds(25);
     }
 
     @Override

@@ -11,6 +11,7 @@ public final class BareClients {
         return switch (url.substring(0, url.indexOf(':'))) {
             case "kafka" -> new BareKafka(url);
             case "redis" -> new BareRedis(url);
+            case "nats" -> new BareNats(url);
             default ->
                 throw new IllegalArgumentException(
                         "There is no bare client for that URL. Use --contenders=api,events.");
