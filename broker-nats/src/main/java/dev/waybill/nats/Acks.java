@@ -3,6 +3,7 @@ package dev.waybill.nats;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.waybill.spi.Deadline;
 import dev.waybill.spi.TransportException;
 import dev.waybill.spi.TransportException.Fault;
 import java.time.Duration;
@@ -26,7 +27,7 @@ final class Acks {
     private List<String> queued = new ArrayList<>();
     private List<String> sent = new ArrayList<>();
     private CompletableFuture<Boolean> confirmed = completedFuture(true);
-    private Deadline nextTry = Deadline.now();
+    private Deadline nextTry = Deadline.after(Duration.ZERO);
 
     /** @param ring is run, on any thread, when {@link #send} may have more to do */
     Acks(Runnable ring) {

@@ -35,7 +35,12 @@ final class BroadcastReceiver extends PollingReceiver {
         this.buffer = new Buffer(spec.window());
         Api api = links.api(links.current());
         this.feed = open(api, Groups.firstSequence(api, topic, spec.start()));
-        Groups.checkPull(api, feed.info());
+        try {
+            Groups.checkPull(api, feed.info());
+        } catch (TransportException e) {
+            close();
+            throw e;
+        }
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.waybill.nats;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Text;
 import dev.waybill.spi.TransportException;
 import dev.waybill.spi.TransportException.Fault;
@@ -42,7 +43,7 @@ final class Feed {
     private final boolean watchesRetention;
     private int awaited;
     private Deadline silent = Deadline.after(SILENCE);
-    private Deadline nextPull = Deadline.now();
+    private Deadline nextPull = Deadline.after(Duration.ZERO);
     private Deadline nextCheck = Deadline.after(CHECK_PERIOD);
     private @Nullable CompletableFuture<ConsumerInfo> check;
     private ConsumerInfo info;

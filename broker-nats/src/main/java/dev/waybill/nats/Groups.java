@@ -175,9 +175,10 @@ final class Groups {
         if (config.getDeliverSubject() != null
                 || config.getAckPolicy() != AckPolicy.Explicit
                 || config.getMaxDeliver() > 0
+                || !config.getBackoff().isEmpty()
                 || config.isHeadersOnly()) {
             throw new ConfigurationException(
-                    "Waybill cannot keep its promises with %s. It must be a pull consumer of whole messages, with explicit acknowledgement and no max_deliver."
+                    "Waybill cannot keep its promises with %s. It must be a pull consumer of whole messages, with explicit acknowledgement and no max_deliver or backoff."
                             .formatted(Api.describe(consumer.getStreamName(), consumer.getName())));
         }
     }

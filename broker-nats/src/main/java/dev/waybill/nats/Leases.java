@@ -4,6 +4,7 @@ import static dev.waybill.spi.Text.quote;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.waybill.spi.Causes;
+import dev.waybill.spi.Deadline;
 import dev.waybill.spi.TransportException;
 import dev.waybill.spi.TransportException.Fault;
 import io.nats.client.JetStreamApiException;

@@ -29,11 +29,14 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One TCP connection, which never reconnects. The client's own reconnection sends what was still queued after what the
@@ -41,6 +44,7 @@ import org.jspecify.annotations.Nullable;
  * a link, the server sees an unbroken start. Thread-safe.
  */
 final class Link implements ErrorListener {
+    private static final Logger LOG = LoggerFactory.getLogger(Link.class);
     private static final Pattern VIOLATION =
             Pattern.compile("Permissions Violation for (Publish|Subscription) to \"([^\"]*)\"");
 
@@ -48,6 +52,7 @@ final class Link implements ErrorListener {
     private final Map<String, TransportException> deniedSubscriptions = new ConcurrentHashMap<>();
     private final CompletableFuture<TransportException> death = new CompletableFuture<>();
     private final AtomicLong numbers = new AtomicLong();
+    private final AtomicBoolean warned = new AtomicBoolean();
     private final Connection connection;
     private final Dispatcher dispatcher;
     private final String replies;
@@ -264,6 +269,9 @@ final class Link implements ErrorListener {
                 Fault.DENIED,
                 "NATS denied this user the right to %s to %s. Grant it."
                         .formatted(publish ? "publish" : "subscribe", Text.printable(subject)));
+        if (warned.compareAndSet(false, true)) { // A reply or an announcement has nobody else to tell.
+            LOG.warn("{}", denial.getMessage());
+        }
         if (publish) {
             fail(request -> request.subject().equals(subject), denial);
         } else if (subject.equals(replies + "*")) {

@@ -3,6 +3,7 @@ package dev.waybill.nats;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Text;
 import dev.waybill.spi.TransportException;
 import dev.waybill.spi.TransportException.Fault;

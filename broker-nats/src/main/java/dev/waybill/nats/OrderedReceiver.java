@@ -2,6 +2,7 @@ package dev.waybill.nats;
 
 import dev.waybill.Window;
 import dev.waybill.spi.Claims;
+import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Ownership;
 import dev.waybill.spi.Text;

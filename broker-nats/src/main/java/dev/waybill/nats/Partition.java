@@ -1,10 +1,13 @@
 package dev.waybill.nats;
 
+import static dev.waybill.spi.Text.quote;
 import static java.util.Objects.requireNonNull;
 
 import dev.waybill.Window;
+import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.TransportException;
+import dev.waybill.spi.TransportException.Fault;
 import io.nats.client.api.ConsumerInfo;
 import java.time.Duration;
 import java.util.HashSet;
@@ -17,8 +20,10 @@ import org.jspecify.annotations.Nullable;
 
 /** One spell of owning a partition: its {@link Takeover}, then its messages in order. */
 final class Partition {
-    /** How long a takeover may bring nothing before it starts again. */
+    /** How long a takeover may bring nothing before it starts again. Each try gets that much more. */
     private static final Duration PATIENCE = Duration.ofSeconds(1);
+
+    private static final int MOST_TRIES = 8;
 
     private final Api api;
     private final StoredTopic topic;
@@ -32,7 +37,8 @@ final class Partition {
     private Phase phase = Phase.BARRING;
     private CompletableFuture<ConsumerInfo> request;
     private @Nullable Feed feed;
-    private Deadline stalled = Deadline.now();
+    private Deadline stalled = Deadline.after(Duration.ZERO);
+    private int tries = 1;
     private long highest;
 
     private enum Phase {
@@ -95,7 +101,7 @@ final class Partition {
             }
             if (phase == Phase.BARRING && request.isDone()) {
                 feed = new Feed(api, topic, Faults.await(request), number, buffer, receiver);
-                stalled = Deadline.after(PATIENCE);
+                stalled = Deadline.after(PATIENCE.multipliedBy(tries));
                 phase = Phase.COLLECTING;
             }
             if (phase == Phase.COLLECTING) {
@@ -117,11 +123,11 @@ final class Partition {
         ConsumerInfo barred = request.join();
         for (NatsDelivery delivery = from.next(); delivery != null; delivery = from.next()) {
             inherited.put(delivery.sequence(), delivery);
-            stalled = Deadline.after(PATIENCE);
+            stalled = Deadline.after(PATIENCE.multipliedBy(tries));
         }
         long missing = barred.getNumAckPending() - inherited.size();
         if (from.hasGap() || (missing > 0 && stalled.hasPassed())) {
-            startAgain(Deadline.now());
+            startAgain(Deadline.after(Duration.ZERO));
         } else if (missing > 0) {
             from.pull((int) Math.min(missing, buffer.messages()), 0);
         } else {
@@ -155,6 +161,12 @@ final class Partition {
     }
 
     private void startAgain(Deadline when) {
+        if (++tries > MOST_TRIES) {
+            throw new TransportException(
+                    Fault.UNAVAILABLE,
+                    "Could not take over partition %d of the stream %s. Make sure that no other client pulls from the group's consumers."
+                            .formatted(number, quote(topic.stream())));
+        }
         closeFeed();
         inherited.clear();
         stalled = when;

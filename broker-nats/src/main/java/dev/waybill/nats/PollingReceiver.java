@@ -1,5 +1,6 @@
 package dev.waybill.nats;
 
+import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Ownership;
 import dev.waybill.spi.Receiver;

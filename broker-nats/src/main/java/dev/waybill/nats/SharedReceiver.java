@@ -3,6 +3,7 @@ package dev.waybill.nats;
 import static java.util.Objects.requireNonNull;
 
 import dev.waybill.Window;
+import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Ownership;
 import dev.waybill.spi.TransportException;
@@ -23,7 +24,7 @@ final class SharedReceiver extends PollingReceiver {
     private final Map<Long, NatsDelivery> unsettled = new HashMap<>();
     private final Runnable stopTrimming;
     private Feed feed;
-    private Deadline nextRenewal = Deadline.now();
+    private Deadline nextRenewal = Deadline.after(Duration.ZERO);
     private int demand = Integer.MAX_VALUE;
     private boolean assigned;
 

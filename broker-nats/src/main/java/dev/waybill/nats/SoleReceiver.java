@@ -1,5 +1,6 @@
 package dev.waybill.nats;
 
+import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Ownership;
 import dev.waybill.spi.Receiver;
@@ -16,7 +17,7 @@ final class SoleReceiver implements Receiver {
 
     private final OrderedReceiver ordered;
     private final Ownership ownership;
-    private Deadline nextRenewal = Deadline.now();
+    private Deadline nextRenewal = Deadline.after(Duration.ZERO);
 
     SoleReceiver(OrderedReceiver ordered, Ownership ownership) {
         this.ordered = ordered;

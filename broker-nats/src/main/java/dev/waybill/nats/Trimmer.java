@@ -68,7 +68,7 @@ final class Trimmer implements Runnable {
         }
     }
 
-    void trim(StoredTopic topic) {
+    private void trim(StoredTopic topic) {
         Api api = links.api(links.current());
         try {
             if (cut(api, topic).isPresent()) {
@@ -101,7 +101,10 @@ final class Trimmer implements Runnable {
         if (!hasGroup(topic, consumers) || consumers.stream().anyMatch(consumer -> isAtRisk(api, topic, consumer))) {
             return OptionalLong.empty();
         }
-        long cut = consumers.stream().mapToLong(Trimmer::firstNeeded).reduce(state.getLastSequence(), Math::min);
+        long last = state.getLastSequence();
+        long cut = consumers.stream()
+                .mapToLong(consumer -> firstNeeded(api, consumer, last))
+                .reduce(last, Math::min);
         return cut > Math.max(1, state.getFirstSequence()) ? OptionalLong.of(cut) : OptionalLong.empty();
     }
 
@@ -130,7 +133,10 @@ final class Trimmer implements Runnable {
                 .filter(config -> config.getDurable() != null)
                 .map(config -> requireNonNullElse(config.getFilterSubject(), ""))
                 .collect(Collectors.toSet());
-        return IntStream.range(0, topic.partitions()).mapToObj(topic::subject).allMatch(filters::contains);
+        return filters.contains("")
+                || IntStream.range(0, topic.partitions())
+                        .mapToObj(topic::subject)
+                        .allMatch(filters::contains);
     }
 
     /** On server 2.9, any purge makes a consumer that has no filter forget what it has not acknowledged. */
@@ -148,10 +154,19 @@ final class Trimmer implements Runnable {
         return atRisk;
     }
 
-    private static long firstNeeded(ConsumerInfo consumer) {
-        return 1
-                + (consumer.getNumAckPending() == 0 ? consumer.getDelivered() : consumer.getAckFloor())
-                        .getStreamSequence();
+    /** A consumer of a quiet partition stays far behind, yet needs nothing. Its cached count is only a hint of that. */
+    private static long firstNeeded(Api api, ConsumerInfo consumer, long last) {
+        if (consumer.getNumAckPending() > 0) {
+            return consumer.getAckFloor().getStreamSequence() + 1;
+        }
+        long next = consumer.getDelivered().getStreamSequence() + 1;
+        if (consumer.getNumPending() > 0 || next >= last) {
+            return next;
+        }
+        String filter = requireNonNullElse(consumer.getConsumerConfiguration().getFilterSubject(), ">");
+        return Faults.find(api.nextMessage(consumer.getStreamName(), filter, next))
+                .map(message -> readLong(message, "seq", next))
+                .orElse(last);
     }
 
     private void warn(StoredTopic topic, String reason) {

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.waybill.StartAt;
 import dev.waybill.Window;
 import dev.waybill.spi.Claims;
+import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Destination;
 import dev.waybill.spi.Ownership;
