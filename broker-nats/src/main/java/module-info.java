@@ -1,7 +1,8 @@
 /** The NATS JetStream transport. */
+@SuppressWarnings("requires-transitive-automatic") // NatsCustomizer takes the client's builder.
 module dev.waybill.nats {
     requires transitive dev.waybill;
-    requires io.nats.jnats;
+    requires transitive io.nats.jnats;
     requires org.slf4j;
     // The client is an automatic module, and so cannot ask for this itself.
     requires java.logging;

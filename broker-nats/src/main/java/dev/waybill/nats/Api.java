@@ -5,6 +5,7 @@ import static io.nats.client.support.JsonValueUtils.readLong;
 import static io.nats.client.support.JsonValueUtils.readStringList;
 import static io.nats.client.support.JsonValueUtils.readValue;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.waybill.spi.TransportException;
 import dev.waybill.spi.TransportException.Fault;
@@ -174,7 +175,7 @@ record Api(Link link, Duration timeout) {
         }
         JsonValue body = parse(answer);
         if (readValue(body, "error") != null) {
-            throw Faults.of(action, new JetStreamApiException(new ConsumerInfo(body)));
+            throw Faults.of(action, new JetStreamApiException(requireNonNull(new ConsumerInfo(body).getErrorObject())));
         }
         return body;
     }

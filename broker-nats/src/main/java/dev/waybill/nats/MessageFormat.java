@@ -38,6 +38,7 @@ final class MessageFormat {
     private MessageFormat() {}
 
     /** What to publish. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
     record Native(Headers headers, byte[] body) {}
 
     /** @param maxBytes what the headers and the body may come to */
@@ -152,5 +153,6 @@ final class MessageFormat {
         return bytes;
     }
 
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Spilled(byte @Nullable [] key, byte @Nullable [] body, List<Header> headers) implements Frame {}
 }
