@@ -15,7 +15,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 final class Relay implements AutoCloseable {
     private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     private final Queue<Socket> sockets = new ConcurrentLinkedQueue<>();
-    private final StringBuffer swallowed = new StringBuffer();
+    private final Queue<String> swallowed = new ConcurrentLinkedQueue<>();
     private volatile boolean swallowing;
     private volatile boolean refusing;
 
@@ -45,7 +45,7 @@ final class Relay implements AutoCloseable {
     }
 
     String swallowed() {
-        return swallowed.toString();
+        return String.join("", swallowed);
     }
 
     /** Ends every connection and refuses new ones, which to the server is the death of the client's process. */
@@ -74,7 +74,7 @@ final class Relay implements AutoCloseable {
             byte[] bytes = new byte[8192];
             for (int count; (count = from.getInputStream().read(bytes)) >= 0; ) {
                 if (outward && swallowing) {
-                    swallowed.append(new String(bytes, 0, count, ISO_8859_1));
+                    swallowed.add(new String(bytes, 0, count, ISO_8859_1));
                 } else {
                     to.getOutputStream().write(bytes, 0, count);
                 }
