@@ -16,6 +16,7 @@ class MessageFormatTest {
     private static final List<String> NAMES =
             List.of("ce_id", "a", "A", "Nats-Msg-Id", "waybill-spilled", "two words", "x:y", "content-type");
 
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Sample(byte[] key, byte[] body, List<Header> headers) implements Frame {}
 
     @Test
