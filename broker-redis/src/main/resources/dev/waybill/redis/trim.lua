@@ -51,31 +51,28 @@ local function floor(i)
   return lowest
 end
 
--- Corrects a group's count of entries read where Redis can tell, and returns by how much it was short.
-local function recount(stream, group)
-  local _, behind = place(stream, group['last-delivered-id'])
-  local read = group['entries-read']
-  if behind < 0 or behind == read then
-    return 0
-  end
-  redis.call('XGROUP', 'SETID', stream, group.name, group['last-delivered-id'], 'ENTRIESREAD', behind)
-  return read and behind - read or 0
+local function set_entries_read(stream, group, count)
+  redis.call('XGROUP', 'SETID', stream, group.name, group['last-delivered-id'], 'ENTRIESREAD', count)
 end
 
+-- Redis 7.0 keeps a group's count of entries read neither through a restart nor on a replica, unless it is set. So it
+-- is set with each trim that catches up with the group, and believed only when the stream no longer reaches back there.
 local losses = {}
 for i = 2, #KEYS do
   local stream, lowest = KEYS[i], trimming and floor(i)
-  -- Redis 7.0 keeps that count neither through a restart nor on a replica. So it is put right along with each trim,
-  -- and is believed only when the stream no longer reaches back to the group.
   if lowest and redis.call('XTRIM', stream, 'MINID', lowest) > 0 then
     for _, group in pairs(groups[i]) do
-      recount(stream, group)
+      local _, behind = place(stream, group['last-delivered-id'])
+      if behind >= 0 then
+        set_entries_read(stream, group, behind)
+      end
     end
   elseif listener ~= '' then
     local group = groups[i][listener]
-    local _, _, overtaken = place(stream, group['last-delivered-id'])
-    local missed = overtaken and recount(stream, group) or 0
+    local _, behind, beyond_reach = place(stream, group['last-delivered-id'])
+    local missed = beyond_reach and behind - (group['entries-read'] or behind) or 0
     if missed > 0 then
+      set_entries_read(stream, group, behind)
       table.insert(losses, {stream, missed})
     end
   end
