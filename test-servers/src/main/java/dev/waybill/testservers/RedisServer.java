@@ -241,13 +241,14 @@ public final class RedisServer implements TestServer {
                 "server.key",
                 "-----BEGIN PRIVATE KEY-----\n" + Base64.getMimeEncoder().encodeToString(key)
                         + "\n-----END PRIVATE KEY-----\n");
+        // The default user cannot log in but keeps its rights, by which the append-only file's transactions are loaded.
         return """
                 tls-cert-file "%1$s"
                 tls-ca-cert-file "%1$s"
                 tls-key-file "%2$s"
                 tls-auth-clients no
                 tls-replication yes
-                user default off
+                user default off ~* &* +@all
                 user %3$s on >%4$s ~* &* +@all
                 """.formatted(certificate.pem(), keyFile, USER, PASSWORD);
     }
