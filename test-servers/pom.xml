@@ -10,15 +10,20 @@
   </parent>
 
   <artifactId>test-servers</artifactId>
-  <description>Real brokers as child processes, for tests. Not published.</description>
+  <description>Real brokers as child processes, and a stand-in for Service Bus, for tests. Not published.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>
 
-  <!-- Provided, which keeps the server off the class paths of the modules that start it. -->
   <dependencies>
+    <dependency>
+      <groupId>org.apache.qpid</groupId>
+      <artifactId>proton-j</artifactId>
+      <version>0.34.1</version>
+    </dependency>
+    <!-- Provided, which keeps Kafka's server off the class paths of the modules that start it. -->
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka_2.13</artifactId>
@@ -29,6 +34,13 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <scope>provided</scope>
+    </dependency>
+    <!-- Last, so that Kafka's own versions of shared libraries win on its class path. -->
+    <dependency>
+      <groupId>com.azure</groupId>
+      <artifactId>azure-messaging-servicebus</artifactId>
+      <version>7.17.19</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 
