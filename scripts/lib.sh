@@ -8,14 +8,39 @@ fail() {
   exit 2
 }
 
-# Makes sure that there is a JDK and Maven, installing Debian's if this is root's machine.
-require_tools() {
-  command -v "${java}c" >/dev/null && command -v mvn >/dev/null && return
-  if [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null; then
-    { apt-get update -qq && apt-get install -y -qq default-jdk-headless maven; } >&2
-  else
-    fail "needs JDK 17 or later and Maven 3.8 or later on the PATH."
+# Installs Debian packages if this is root's machine, without starting their services. Otherwise it says what to install.
+install_packages() {
+  if [ "$(id -u)" != 0 ] || ! command -v apt-get >/dev/null; then
+    fail "needs $*. Install with your package manager, such as: sudo apt-get install $*"
   fi
+  echo "Installing $*..." >&2
+  (
+    if [ ! -e /usr/sbin/policy-rc.d ]; then
+      printf '#!/bin/sh\nexit 101\n' >/usr/sbin/policy-rc.d
+      chmod +x /usr/sbin/policy-rc.d
+      trap 'rm /usr/sbin/policy-rc.d' EXIT
+    fi
+    apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+  ) >&2 </dev/null || fail "could not install $*."
+}
+
+require_tools() {
+  { command -v "${java}c" && command -v mvn; } >/dev/null || install_packages default-jdk-headless maven
+}
+
+# Makes sure that the named brokers' servers are installed. Kafka's comes with the build, so other names are passed over.
+require_servers() {
+  local name override missing=()
+  for name in "$@"; do
+    name=$(echo "$name" | tr '[:upper:]' '[:lower:]')
+    case $name in
+      rabbitmq | nats | redis)
+        override=WAYBILL_$(echo "$name" | tr '[:lower:]' '[:upper:]')_SERVER
+        [ -n "${!override-}" ] || PATH=$PATH:/usr/sbin command -v "$name-server" >/dev/null || missing+=("$name-server")
+        ;;
+    esac
+  done
+  [ ${#missing[@]} = 0 ] || install_packages "${missing[@]}"
 }
 
 # Builds a module and what it needs unless that is up to date, and sets $classpath to run it with.

@@ -38,7 +38,7 @@ final class ClientSettings {
     /** A send blocks only while its topic is missing from the producer's metadata. */
     private static final int MAX_BLOCK_MS = 1000;
 
-    private static final int MAX_POLL_RECORDS = 1000;
+    static final int MAX_POLL_RECORDS = 1000;
     private static final int PARTITION_FETCH_BYTES = 1024 * 1024;
     private static final int LEAST_PARTITION_FETCH_BYTES = BATCH_BYTES;
     /** One poll, and one fetch, is at most this part of the window. */

@@ -16,6 +16,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntPredicate;
@@ -45,6 +46,8 @@ final class Reader implements AutoCloseable {
     private static final Duration CLOSE_TIMEOUT = Duration.ofMillis(900);
     /** Room comes with acknowledgements, which the engine hands over between polls. */
     private static final Duration ROOM_WAIT = Duration.ofMillis(10);
+    /** A partition that stays full for longer is slow enough for its window to outlast an idle fetch. */
+    private static final long BRIEFLY_NANOS = Duration.ofMillis(50).toNanos();
     /** A longer run of finished offsets is jumped over rather than read. */
     private static final long WORTH_A_SEEK = 10_000;
 
@@ -100,7 +103,9 @@ final class Reader implements AutoCloseable {
                 wait = shorter(wait, shard.canRelease() ? Duration.ZERO : ROOM_WAIT);
             }
         }
-        List<Delivery> deliveries = new ArrayList<>(fetch(paused::contains, wait));
+        boolean expectsRoom = expectsRoom(paused);
+        List<Delivery> deliveries = new ArrayList<>(
+                expectsRoom ? fetch(partition -> true, shorter(wait, ROOM_WAIT)) : fetch(paused::contains, wait));
         for (Shard shard : shards.values()) {
             if (!paused.contains(shard.partition.partition())) {
                 shard.release(deliveries);
@@ -110,6 +115,31 @@ final class Reader implements AutoCloseable {
             }
         }
         return deliveries;
+    }
+
+    /**
+     * Whether a partition has only just filled its window, and the others have next to nothing to fetch. A fetch for
+     * those would wait on the broker, and the busy one could not be fetched meanwhile, which would cap its rate at one
+     * fetch for each such wait.
+     */
+    private boolean expectsRoom(Set<Integer> full) {
+        long now = System.nanoTime();
+        boolean justFilled = false;
+        for (Shard shard : shards.values()) {
+            if (full.contains(shard.partition.partition())) {
+                long since = shard.fullSince.orElse(now);
+                shard.fullSince = OptionalLong.of(since);
+                justFilled |= now - since < BRIEFLY_NANOS;
+            } else {
+                shard.fullSince = OptionalLong.empty();
+            }
+        }
+        return justFilled
+                && shards.values().stream()
+                        .filter(shard -> shard.fullSince.isEmpty())
+                        .allMatch(shard -> undisturbed(() -> consumer.currentLag(shard.partition))
+                                        .orElse(Long.MAX_VALUE)
+                                <= ClientSettings.MAX_POLL_RECORDS);
     }
 
     /** Lets the consumer work, and keeps what it returns for {@link #poll}. Returns how many records that is. */

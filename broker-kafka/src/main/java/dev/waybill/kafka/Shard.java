@@ -2,6 +2,7 @@ package dev.waybill.kafka;
 
 import dev.waybill.spi.Delivery;
 import java.util.List;
+import java.util.OptionalLong;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 
@@ -14,6 +15,8 @@ final class Shard {
     final OffsetTracker tracker;
     /** Whether the consumer has it paused. */
     boolean paused;
+    /** When the engine's window for it filled, on {@link System#nanoTime}; empty while there is room. */
+    OptionalLong fullSince = OptionalLong.empty();
 
     private List<ConsumerRecord<byte[], byte[]>> waiting = List.of();
     private long position;

@@ -15,8 +15,12 @@ public interface TestServer extends AutoCloseable {
     static TestServer start(String broker, Tuning tuning) {
         return switch (broker.strip().toLowerCase(Locale.ROOT)) {
             case "kafka" -> KafkaServer.start(tuning);
+            case "rabbitmq" -> RabbitServer.start(tuning);
+            case "nats" -> NatsServer.start(tuning);
+            case "redis" -> RedisServer.start(tuning);
             default ->
-                throw new IllegalArgumentException("There is no server for '" + broker + "'. Choose from: kafka");
+                throw new IllegalArgumentException(
+                        "There is no server for '" + broker + "'. Choose from: kafka, rabbitmq, nats, redis");
         };
     }
 
