@@ -19,6 +19,7 @@
   </licenses>
 
   <modules>
+    <module>messaging-bom</module>
     <module>messaging-api</module>
     <module>messaging-core</module>
     <module>broker-memory</module>
@@ -39,66 +40,16 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <kafka.version>4.4.0</kafka.version>
-    <slf4j.version>2.0.20</slf4j.version>
-    <errorprone.flags>-Xplugin:ErrorProne</errorprone.flags>
   </properties>
 
   <dependencyManagement>
     <dependencies>
       <dependency>
         <groupId>dev.waybill</groupId>
-        <artifactId>messaging-api</artifactId>
+        <artifactId>messaging-bom</artifactId>
         <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.waybill</groupId>
-        <artifactId>messaging-core</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.waybill</groupId>
-        <artifactId>broker-memory</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.waybill</groupId>
-        <artifactId>broker-kafka</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.waybill</groupId>
-        <artifactId>broker-rabbitmq</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.waybill</groupId>
-        <artifactId>broker-nats</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.waybill</groupId>
-        <artifactId>broker-redis</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.waybill</groupId>
-        <artifactId>broker-pubsub</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.waybill</groupId>
-        <artifactId>broker-servicebus</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.waybill</groupId>
-        <artifactId>integration-events</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.waybill</groupId>
-        <artifactId>messaging-conformance</artifactId>
-        <version>${project.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
       </dependency>
       <dependency>
         <groupId>dev.waybill</groupId>
@@ -124,13 +75,8 @@
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>
-        <artifactId>slf4j-api</artifactId>
-        <version>${slf4j.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>org.slf4j</groupId>
         <artifactId>slf4j-simple</artifactId>
-        <version>${slf4j.version}</version>
+        <version>2.0.20</version>
       </dependency>
       <dependency>
         <groupId>org.apache.kafka</groupId>
@@ -305,7 +251,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone.flags} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.waybill</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.waybill</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
@@ -313,7 +259,7 @@
                 <id>default-testCompile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone.flags} -Xep:NullAway:OFF</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:NullAway:OFF</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

@@ -183,10 +183,7 @@ public final class Dispatcher implements Sink {
         Thread.interrupted(); // Interrupts are sent under the lock, so none can reach the next job.
         if (again.isPresent() && !job.evicted) {
             job.held().setResting(true);
-            lane.rest = scheduler.schedule(again.get(), () -> {
-                job.held().setResting(false);
-                endRest(lane, job);
-            });
+            lane.rest = scheduler.schedule(again.get(), () -> endRest(lane, job));
             return;
         }
         lane.removeFirst();

@@ -26,6 +26,8 @@ final class Lanes {
         if (lane == null) {
             lane = open(key);
             ready.add(lane);
+        } else {
+            job.held().setResting(true);
         }
         lane.add(job);
     }
@@ -45,6 +47,7 @@ final class Lanes {
     /** Puts a lane that has stopped running or resting back in the queue, or removes it if empty. */
     void requeue(Lane lane) {
         if (!lane.isEmpty()) {
+            lane.first().held().setResting(false);
             ready.add(lane);
             return;
         }

@@ -13,6 +13,9 @@ public final class Held {
     private final boolean structured;
     final int bytes;
 
+    /** Guarded by the ledger. */
+    boolean resting;
+
     /** Reads the headers here, on the pump's thread, whose cache they are in. */
     Held(Shard shard, Delivery delivery) {
         this.shard = shard;
@@ -41,7 +44,7 @@ public final class Held {
         shard.ledger().finish(this);
     }
 
-    /** Says that it starts or stops waiting for a retry, during which it is no work for anyone. */
+    /** Says whether it waits for a retry or behind its key, and so is no work for anyone yet. */
     public void setResting(boolean resting) {
         shard.ledger().setResting(this, resting);
     }

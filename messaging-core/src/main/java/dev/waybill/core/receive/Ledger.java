@@ -28,7 +28,7 @@ final class Ledger {
     private final Runnable wakePump;
     private final BooleanSupplier certain;
     private final Map<Integer, Shard> shards = new HashMap<>();
-    private @Nullable Appetite appetite;
+    private volatile @Nullable Appetite appetite;
 
     /** What is on lease, with when that last started, longest ago first. Null if there are no leases. */
     private @Nullable Map<Held, Long> leased;
@@ -139,9 +139,13 @@ final class Ledger {
     }
 
     void setResting(Held held, boolean resting) {
+        if (appetite == null) {
+            return;
+        }
         boolean resumed;
         synchronized (this) {
-            held.shard().resting += resting ? 1 : -1;
+            held.shard().resting += Boolean.compare(resting, held.resting);
+            held.resting = resting;
             resumed = held.shard().owned && resume(held.shard());
         }
         if (resumed) {

@@ -19,6 +19,7 @@ import dev.waybill.spi.TransportException.Fault;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,7 +67,7 @@ public final class Topology {
         forget(topic);
         agreed(topic, layouts.get(topic.name(), () -> layout));
         if (group != null) {
-            transport.declareGroup(topic, group, start, settings.provision());
+            declareGroup(topic, group, start);
         }
     }
 
@@ -81,7 +82,7 @@ public final class Topology {
         Destination destination = names.topic(topic);
         declare(destination, null, StartAt.earliest());
         for (String group : groups) {
-            transport.declareGroup(destination, names.group(group), StartAt.earliest(), settings.provision());
+            declareGroup(destination, names.group(group), StartAt.earliest());
             if (settings.provision()) {
                 declareDeadLetters(topic.name(), group);
                 declare(names.redeliveries(topic.name(), group), names.group(group), StartAt.earliest());
@@ -89,23 +90,40 @@ public final class Topology {
         }
     }
 
+    private void declareGroup(Destination topic, String group, StartAt start) {
+        patiently(() -> {
+            transport.declareGroup(topic, group, start, settings.provision());
+            return group;
+        });
+    }
+
     private Layout find(Destination topic) {
+        try {
+            return patiently(() -> transport.declare(topic, settings.provision()));
+        } catch (TransportException e) {
+            boolean explained = e.getCause() instanceof MessagingException;
+            throw mayYetAppear(e) && !explained ? new TransportException(Fault.MISSING, missing(topic), e) : e;
+        }
+    }
+
+    private <V> V patiently(Supplier<V> lookUp) {
         Deadline deadline = Deadline.after(settings.topicWait());
         while (true) {
             try {
-                return transport.declare(topic, settings.provision());
+                return lookUp.get();
             } catch (TransportException e) {
-                if (e.fault() != Fault.MISSING || settings.provision()) {
+                if (!mayYetAppear(e)
+                        || deadline.hasPassed()
+                        || Thread.currentThread().isInterrupted()) {
                     throw e;
-                }
-                if (deadline.hasPassed() || Thread.currentThread().isInterrupted()) {
-                    throw e.getCause() instanceof MessagingException
-                            ? e
-                            : new TransportException(Fault.MISSING, missing(topic), e);
                 }
                 LockSupport.parkNanos(Math.min(TOPIC_POLL.toNanos(), deadline.nanosLeft()));
             }
         }
+    }
+
+    private boolean mayYetAppear(TransportException e) {
+        return e.fault() == Fault.MISSING && !settings.provision();
     }
 
     private String missing(Destination topic) {
