@@ -1,0 +1,126 @@
+package dev.waybill.pubsub;
+
+import com.google.api.gax.rpc.StatusCode.Code;
+import com.google.cloud.pubsub.v1.stub.PublisherStub;
+import com.google.pubsub.v1.GetTopicRequest;
+import com.google.pubsub.v1.ListTopicSubscriptionsRequest;
+import com.google.pubsub.v1.Topic;
+import dev.waybill.spi.Deadline;
+import dev.waybill.spi.Destination;
+import dev.waybill.spi.Layout;
+import dev.waybill.spi.Layout.Keying;
+import dev.waybill.spi.TransportException;
+import dev.waybill.spi.TransportException.Fault;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** Finds and creates topics. A topic's keying is a label, which it gets in the call that creates it. Thread-safe. */
+final class Topics {
+    private static final String KEYING = "waybill-keying";
+
+    /** A request may have 10 MB, of which attributes take 130 kB at most. */
+    private static final int LARGEST_MESSAGE = 9_800_000;
+
+    private static final int ROOM_FOR_A_CAUSE = 50_000;
+
+    private final PublisherStub client;
+    private final Calls calls;
+    private final Duration timeout;
+
+    Topics(PublisherStub client, Calls calls, Duration timeout) {
+        this.client = client;
+        this.calls = calls;
+        this.timeout = timeout;
+    }
+
+    /** One that may not be looked at is taken to exist, so that the right to publish is enough. */
+    Layout declare(String name, Destination wanted, boolean create) {
+        Optional<Topic> topic;
+        try {
+            topic = find(name);
+        } catch (TransportException e) {
+            if (e.fault() != Fault.MISSING || !create) {
+                throw e;
+            }
+            topic = Optional.empty();
+        }
+        if (topic.isEmpty() && create) {
+            topic = create(name, wanted);
+        }
+        Keying keying =
+                switch (topic.map(found -> found.getLabelsOrDefault(KEYING, "")).orElse("")) {
+                    case "keyed" -> Keying.KEYED;
+                    case "unkeyed" -> Keying.UNKEYED;
+                    default -> Keying.ADOPTED;
+                };
+        boolean holdsCopies =
+                wanted.kind() == Destination.Kind.DEAD_LETTERS || wanted.kind() == Destination.Kind.REDELIVERIES;
+        return new Layout(keying, 1, LARGEST_MESSAGE + (holdsCopies ? ROOM_FOR_A_CAUSE : 0));
+    }
+
+    /** Whether the topic is known to keep messages for subscriptions that do not exist yet. */
+    boolean retains(String name) {
+        return find(name).filter(Topic::hasMessageRetentionDuration).isPresent();
+    }
+
+    /** Whether the topic has any subscription but private ones. */
+    CompletableFuture<Boolean> hasGroup(String name, Deadline deadline) {
+        return hasGroup(name, "", deadline);
+    }
+
+    private CompletableFuture<Boolean> hasGroup(String name, String page, Deadline deadline) {
+        ListTopicSubscriptionsRequest request = ListTopicSubscriptionsRequest.newBuilder()
+                .setTopic(name)
+                .setPageToken(page)
+                .build();
+        return calls.retrying(
+                        Action.LIST_SUBSCRIPTIONS, name, client.listTopicSubscriptionsCallable(), request, deadline)
+                .thenCompose(answer -> {
+                    boolean found = !answer.getSubscriptionsList().stream().allMatch(Names::isPrivate);
+                    return found || answer.getNextPageToken().isEmpty()
+                            ? CompletableFuture.completedFuture(found)
+                            : hasGroup(name, answer.getNextPageToken(), deadline);
+                });
+    }
+
+    /** No call is open to every role, but a refusal too proves the connection and the credentials. */
+    void ping(Target target, Duration patience) {
+        GetTopicRequest request = GetTopicRequest.newBuilder()
+                .setTopic("projects/" + target.project() + "/topics/waybill.ping")
+                .build();
+        try {
+            Calls.await(calls.retrying(
+                    Action.CONNECT, target.toString(), client.getTopicCallable(), request, Deadline.after(patience)));
+        } catch (TransportException e) {
+            Code code = Action.code(e);
+            if (code != Code.NOT_FOUND && code != Code.PERMISSION_DENIED && code != Code.RESOURCE_EXHAUSTED) {
+                throw e;
+            }
+        }
+    }
+
+    /** Empty without the right to look. */
+    private Optional<Topic> find(String name) {
+        GetTopicRequest request = GetTopicRequest.newBuilder().setTopic(name).build();
+        return Calls.awaitUnless(
+                Code.PERMISSION_DENIED,
+                calls.retrying(Action.GET_TOPIC, name, client.getTopicCallable(), request, Deadline.after(timeout)));
+    }
+
+    private Optional<Topic> create(String name, Destination wanted) {
+        Topic topic = Topic.newBuilder()
+                .setName(name)
+                .putLabels(KEYING, wanted.keyed() ? "keyed" : "unkeyed")
+                .build();
+        return Calls.awaitUnless(
+                        Code.ALREADY_EXISTS,
+                        calls.retrying(
+                                Action.CREATE_TOPIC,
+                                name,
+                                client.createTopicCallable(),
+                                topic,
+                                Deadline.after(timeout)))
+                .or(() -> find(name));
+    }
+}
