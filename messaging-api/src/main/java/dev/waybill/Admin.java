@@ -6,7 +6,7 @@ public interface Admin {
     /**
      * Makes sure that the topic and the groups exist, so that messages are kept for groups that are not running yet. A
      * new group starts at the oldest message held. It may be repeated. With provisioning off it creates nothing, and
-     * fails if something is missing.
+     * fails if the topic or a group is missing.
      */
     void declare(Topic<?> topic, String... groups);
 

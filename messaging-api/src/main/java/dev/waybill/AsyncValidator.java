@@ -7,7 +7,8 @@ import java.util.concurrent.CompletionStage;
 
 /**
  * A {@link Validator} whose verdict comes later, within the send timeout. {@code publishAsync} does not wait for it,
- * and keeps the order of its calls all the same.
+ * and keeps the order of its calls all the same. The payload is then encoded after the call has returned, so it must
+ * not be changed, and it counts against the send window as one message of no size.
  *
  * @param <T> the payload type
  */

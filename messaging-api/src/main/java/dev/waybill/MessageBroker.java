@@ -68,7 +68,7 @@ public interface MessageBroker extends AutoCloseable {
      * stored in the order of the calls; when one fails, so do those that were started before its future completed.
      *
      * <p>Inside a handler, the handled message is settled only once this publish is confirmed, and a failure of the
-     * publish fails the handler's attempt.
+     * publish fails the handler's attempt, along with its later keyed publishes.
      */
     <T> CompletableFuture<Receipt> publishAsync(Topic<T> topic, T payload, PublishOptions options);
 
@@ -131,7 +131,8 @@ public interface MessageBroker extends AutoCloseable {
 
     /**
      * Answers the endpoint's requests, sharing them with its other responders. It blocks and fails as {@code subscribe}
-     * does. A request is never retried, and is skipped if its caller has given up.
+     * does. A failed request is not retried, and one whose caller has given up is skipped. One that is cut off by
+     * closing or a crash may reach another responder.
      */
     <Q, R> Subscription respond(Endpoint<Q, R> endpoint, RespondOptions options, Responder<Q, R> responder);
 
@@ -216,7 +217,8 @@ public interface MessageBroker extends AutoCloseable {
      * the close timeout. A handler that is still running near the end is interrupted, and its message is delivered
      * again.
      *
-     * <p>It blocks, except in a handler, where it starts the closing and returns. It may be repeated.
+     * <p>It blocks, except in a handler or a future's callback, where it starts the closing and returns. It may be
+     * repeated.
      */
     @Override
     void close();

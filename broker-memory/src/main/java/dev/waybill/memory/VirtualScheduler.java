@@ -3,6 +3,7 @@ package dev.waybill.memory;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.waybill.ConfigurationException;
+import dev.waybill.RetryPolicy;
 import dev.waybill.core.runtime.Futures;
 import dev.waybill.core.runtime.Scheduler;
 import dev.waybill.core.runtime.SystemScheduler;
@@ -58,6 +59,12 @@ final class VirtualScheduler implements Scheduler {
         Due due = new Due(now + delay.toNanos(), sequence++);
         timers.put(due, task);
         return () -> cancel(due);
+    }
+
+    /** Jitter would make the number of attempts in an advance a matter of chance. */
+    @Override
+    public RetryPolicy adapt(RetryPolicy policy) {
+        return policy.withoutJitter();
     }
 
     private synchronized void cancel(Due due) {

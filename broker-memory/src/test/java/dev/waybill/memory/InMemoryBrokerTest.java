@@ -120,9 +120,7 @@ class InMemoryBrokerTest {
     @Test
     void advanceMovesThroughBackoffsExactly() {
         Instant start = broker.now();
-        RetryPolicy policy = RetryPolicy.attempts(4)
-                .backoff(Duration.ofSeconds(1), Duration.ofSeconds(3))
-                .withoutJitter();
+        RetryPolicy policy = RetryPolicy.attempts(4).backoff(Duration.ofSeconds(1), Duration.ofSeconds(3));
         broker.subscribe(ORDERS, SubscribeOptions.group("billing").retry(policy), message -> {
             seen.add(message.attempt() + "@"
                     + Duration.between(start, broker.now()).toMillis());

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
+import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 
 /** Puts users' text and values into errors and logs safely. */
@@ -42,12 +43,14 @@ public final class Text {
         return text.substring(0, Character.isHighSurrogate(text.charAt(max - 1)) ? max - 1 : max) + "...";
     }
 
-    /** A sentence that suggests the known name nearest to a mistyped one, after a space. */
+    /** A sentence that suggests the known name nearest to a mistyped one, after a space; empty if none is near. */
     public static String suggestion(String typed, Collection<String> known) {
         String folded = shorten(typed, LONGEST_QUOTE).toLowerCase(Locale.ROOT);
+        ToIntFunction<String> distance = name -> editDistance(folded, name.toLowerCase(Locale.ROOT));
         return known.stream()
                 .sorted()
-                .min(Comparator.comparingInt(name -> editDistance(folded, name.toLowerCase(Locale.ROOT))))
+                .min(Comparator.comparingInt(distance))
+                .filter(name -> distance.applyAsInt(name) <= Math.max(name.length(), folded.length()) / 2)
                 .map(name -> " Did you mean " + quote(name) + "?")
                 .orElse("");
     }

@@ -25,7 +25,7 @@ class TextTest {
 
         assertThat(Text.suggestion("SENDTIMOUT", known)).isEqualTo(" Did you mean \"sendTimeout\"?");
         assertThat(Text.suggestion("provisoin", known)).contains("provision");
-        assertThat(Text.suggestion("x", List.of())).isEmpty();
+        assertThat(Text.suggestion("password", known)).isEmpty();
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.waybill.testservers;
 
+import dev.waybill.testservers.servicebus.ServiceBusServer;
 import java.util.Locale;
 
 /**
@@ -18,9 +19,11 @@ public interface TestServer extends AutoCloseable {
             case "rabbitmq" -> RabbitServer.start(tuning);
             case "nats" -> NatsServer.start(tuning);
             case "redis" -> RedisServer.start(tuning);
+            case "pubsub" -> PubSubServer.start(tuning);
+            case "servicebus" -> ServiceBusServer.start(tuning);
             default ->
-                throw new IllegalArgumentException(
-                        "There is no server for '" + broker + "'. Choose from: kafka, rabbitmq, nats, redis");
+                throw new IllegalArgumentException("There is no server for '" + broker
+                        + "'. Choose from: kafka, rabbitmq, nats, redis, pubsub, servicebus");
         };
     }
 

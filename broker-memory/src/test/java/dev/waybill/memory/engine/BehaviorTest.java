@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.waybill.DeadLetter;
 import dev.waybill.EgressBehavior;
 import dev.waybill.EncodedMessage;
 import dev.waybill.Endpoint;
@@ -14,10 +15,12 @@ import dev.waybill.PublishOptions;
 import dev.waybill.Receipt;
 import dev.waybill.RemoteHandlerException;
 import dev.waybill.RespondOptions;
+import dev.waybill.RetryPolicy;
 import dev.waybill.SubscribeOptions;
 import dev.waybill.Subscription;
 import dev.waybill.Topic;
 import dev.waybill.memory.InMemoryBroker;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -161,6 +164,46 @@ class BehaviorTest {
             assertThatThrownBy(() -> broker.publish(keyed, "secret")).isInstanceOf(IllegalStateException.class);
             assertThat(broker.publishAsync(keyed, "secret")).isCompletedExceptionally();
             assertThat(broker.published(keyed)).containsExactly("retried");
+        }
+    }
+
+    @Test
+    void aHandlersLaterKeyedPublishDoesNotJumpItsFailedOne() {
+        Topic<String> out = Topic.text("out").keyedBy(text -> "k");
+        try (InMemoryBroker broker = InMemoryBroker.create()) {
+            broker.subscribe(NOTES, "g", message -> {
+                broker.publishAsync(out, "created")
+                        .handle((receipt, failure) -> "ignored")
+                        .join();
+                var unused = broker.publishAsync(out, "paid");
+            });
+            broker.failNextPublish(out);
+            broker.publish(NOTES, "note");
+            broker.advance(Duration.ofSeconds(1));
+
+            assertThat(broker.published(out)).containsExactly("created", "paid");
+        }
+    }
+
+    @Test
+    void anExceptionThatCannotDescribeItselfIsDeadLetteredLikeAnyOther() {
+        try (InMemoryBroker broker = InMemoryBroker.create()) {
+            broker.subscribe(NOTES, SubscribeOptions.group("g").retry(RetryPolicy.attempts(1)), message -> {
+                throw new IOException() {
+                    @Override
+                    public String getMessage() {
+                        throw new IllegalStateException();
+                    }
+                };
+            });
+            broker.publish(NOTES, "note");
+            broker.drain();
+
+            assertThat(broker.deadLetters(NOTES, "g").peek(5))
+                    .singleElement()
+                    .extracting(DeadLetter::reason)
+                    .asString()
+                    .contains("BehaviorTest$");
         }
     }
 }

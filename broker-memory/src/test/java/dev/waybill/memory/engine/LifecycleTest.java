@@ -194,4 +194,11 @@ class LifecycleTest {
             await().ignoreExceptionsInstanceOf(PublishException.class).until(() -> broker.publish(NOTES, note) != null);
         }
     }
+
+    @Test
+    void aMistypedSchemeIsNotBlamedOnAModuleThatIsPresent() {
+        assertThatThrownBy(() -> MessageBroker.connect("memory+tls://"))
+                .hasMessageContaining("The modules present serve: memory.");
+        assertThatThrownBy(() -> MessageBroker.connect("nats+tls://")).hasMessageContaining("dev.waybill:broker-nats");
+    }
 }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import dev.waybill.BrokerClosedException;
+import dev.waybill.EgressBehavior;
 import dev.waybill.InvalidMessageException;
 import dev.waybill.PublishAllException;
 import dev.waybill.PublishException;
@@ -158,5 +160,29 @@ class ValidationTest {
         assertThatThrownBy(() -> broker.publish(twice, BAD)).isInstanceOf(InvalidMessageException.class);
 
         assertThat(handled).containsExactly(GOOD);
+    }
+
+    @Test
+    void closingFailsAPublishThatStillAwaitsItsVerdict(InMemoryBroker broker) {
+        CompletableFuture<Receipt> send =
+                broker.publishAsync(PLAIN.validatedByAsync(order -> new CompletableFuture<>()), GOOD);
+
+        broker.close();
+
+        assertThatThrownBy(send::join).hasCauseInstanceOf(BrokerClosedException.class);
+    }
+
+    @Test
+    void anErrorAfterALateVerdictFailsThePublish() {
+        CompletableFuture<Void> verdict = new CompletableFuture<>();
+        EgressBehavior broken = (message, chain) -> {
+            throw new NoClassDefFoundError("Tracer");
+        };
+        try (InMemoryBroker broker = InMemoryBroker.create(builder -> builder.egress(broken))) {
+            CompletableFuture<Receipt> send = broker.publishAsync(PLAIN.validatedByAsync(order -> verdict), GOOD);
+            verdict.complete(null);
+
+            assertThatThrownBy(send::join).hasCauseInstanceOf(NoClassDefFoundError.class);
+        }
     }
 }

@@ -86,7 +86,8 @@ final class Discovery {
         if (provider != null) {
             return provider;
         }
-        String module = MODULES.get(scheme.replaceFirst("[+-].*", "")); // kafka+ssl is Kafka too.
+        String base = scheme.replaceFirst("[+-].*", "");
+        String module = providers.containsKey(base) ? null : MODULES.get(base); // kafka+ssl is Kafka too.
 
         if (module != null) {
             throw new ConfigurationException(

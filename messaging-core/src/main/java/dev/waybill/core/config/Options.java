@@ -177,12 +177,16 @@ final class Options {
 
     private <V> Optional<V> read(String name, String expected, Function<String, Optional<V>> parser) {
         return text(name).map(text -> {
-            String complaint = "The option %s must be %s, but is %s.".formatted(name, expected, quote(text));
+            String complaint = "The option %s must be %s, but is %s."
+                    .formatted(
+                            name,
+                            expected,
+                            text.contains("=") ? "followed by another option without an & between" : quote(text));
             try {
                 return parser.apply(text.toLowerCase(Locale.ROOT))
                         .orElseThrow(() -> new ConfigurationException(complaint));
             } catch (ArithmeticException | DateTimeException e) {
-                throw new ConfigurationException(complaint, e);
+                throw new ConfigurationException(complaint); // The cause would quote the text.
             }
         });
     }

@@ -64,8 +64,8 @@ public record Settings(
     private static String name(Options options) {
         String name = options.text("name").orElse("waybill");
         if (!INSTANCE_NAME.matcher(name).matches()) {
-            throw new ConfigurationException("The instance name " + quote(name)
-                    + " is not allowed. Use 1 to 64 ASCII letters, digits, '.', '-' and '_'.");
+            throw new ConfigurationException(
+                    "The instance name is not allowed. Use 1 to 64 ASCII letters, digits, '.', '-' and '_'.");
         }
         return name;
     }

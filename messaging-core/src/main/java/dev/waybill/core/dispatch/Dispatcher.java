@@ -7,8 +7,10 @@ import dev.waybill.core.receive.Held;
 import dev.waybill.core.receive.Shard;
 import dev.waybill.core.receive.Sink;
 import dev.waybill.core.runtime.Crew;
+import dev.waybill.core.runtime.Failures;
 import dev.waybill.core.runtime.Futures;
 import dev.waybill.core.runtime.Scheduler;
+import dev.waybill.core.runtime.ThrottledLog;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,14 +19,17 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.event.Level;
 
 /**
  * Gives one subscription's ready lanes to its workers. A worker takes the lock once for each message, to hand one lane
  * back and take the next. A lane that waits for a retry holds no worker.
  */
 public final class Dispatcher implements Sink {
+    private static final Optional<Duration> AFTER_A_FAULT = Optional.of(Duration.ofSeconds(1));
     private static final Duration DOUBT_PAUSE = Duration.ofMillis(250);
 
+    private final ThrottledLog faults = new ThrottledLog(Dispatcher.class, Level.ERROR);
     private final Scheduler scheduler;
     private final int concurrency;
     private final Processor processor;
@@ -146,7 +151,17 @@ public final class Dispatcher implements Sink {
             if (more) {
                 crew.recruit();
             }
-            outcome = processor.process(job);
+            outcome = process(job);
+        }
+    }
+
+    /** A fault of the engine's own, such as running out of memory, must not leave the lane running for ever. */
+    private Optional<Duration> process(Job job) {
+        try {
+            return processor.process(job);
+        } catch (RuntimeException | Error e) {
+            faults.write(() -> "A message could not be dispatched, and will be tried again: " + Failures.stack(e));
+            return AFTER_A_FAULT;
         }
     }
 

@@ -8,7 +8,7 @@ import java.util.Optional;
 public interface Processor {
 
     /**
-     * Has one go at a job, and never throws.
+     * Has one go at a job.
      *
      * @return how long its key waits before another go, or empty if it is finished
      */

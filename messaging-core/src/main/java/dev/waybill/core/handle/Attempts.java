@@ -89,7 +89,7 @@ final class Attempts<T> implements Processor {
     private Optional<Duration> afterFailure(Job job, ReceivedMessage<T> message, Throwable failure) {
         Observers observers = services.observers();
         observers.onDispatchError(message, failure);
-        Optional<Duration> wait = options.retry().next(job.attempt(), failure);
+        Optional<Duration> wait = services.scheduler().adapt(options.retry()).next(job.attempt(), failure);
         if (wait.isPresent()) {
             observers.onRetry(message, failure, wait.get());
             job.spendAttempt();

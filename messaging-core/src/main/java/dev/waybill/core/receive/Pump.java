@@ -135,7 +135,7 @@ public final class Pump {
                 try {
                     receive(failures == 0 ? spec : redeclared());
                 } catch (RuntimeException | Error e) {
-                    failures = stable.hasPassed() ? 1 : failures + 1;
+                    failures = trouble == null && stable.hasPassed() ? 1 : failures + 1;
                     recover(e, failures);
                 }
             }

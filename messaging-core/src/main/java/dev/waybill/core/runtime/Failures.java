@@ -8,8 +8,10 @@ import dev.waybill.spi.Text;
 import java.util.List;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Unwraps and describes throwables. */
 public final class Failures {
@@ -44,13 +46,25 @@ public final class Failures {
 
     /** The class and the message, shortened. */
     public static String summary(Throwable failure) {
-        return Text.shorten(failure.toString(), LONGEST_SUMMARY);
+        return Text.shorten(read(failure, Throwable::toString), LONGEST_SUMMARY);
     }
 
     /** The message on one line, or the class if there is none. */
     public static String message(Throwable failure) {
-        return Text.printable(Text.shorten(
-                requireNonNullElse(failure.getMessage(), failure.getClass().getName()), LONGEST_SUMMARY));
+        return Text.printable(Text.shorten(text(failure), LONGEST_SUMMARY));
+    }
+
+    /** The message as it is, or the class if there is none. */
+    public static String text(Throwable failure) {
+        return read(failure, Throwable::getMessage);
+    }
+
+    private static String read(Throwable failure, Function<Throwable, @Nullable String> part) {
+        try {
+            return requireNonNullElse(part.apply(failure), failure.getClass().getName());
+        } catch (RuntimeException brokenMessage) {
+            return failure.getClass().getName();
+        }
     }
 
     /** The top of each cause's stack, with the messages made safe for a log. */

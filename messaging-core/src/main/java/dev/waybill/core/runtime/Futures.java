@@ -45,7 +45,7 @@ public final class Futures {
     public static <T> CompletableFuture<T> capture(Supplier<CompletableFuture<T>> start) {
         try {
             return start.get();
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             return CompletableFuture.failedFuture(e);
         }
     }

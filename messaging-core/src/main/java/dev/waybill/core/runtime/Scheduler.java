@@ -1,5 +1,6 @@
 package dev.waybill.core.runtime;
 
+import dev.waybill.RetryPolicy;
 import dev.waybill.spi.Deadline;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -16,6 +17,11 @@ public interface Scheduler extends Executor, AutoCloseable {
 
     /** A monotonic reading, for measuring. */
     long nanoTime();
+
+    /** The policy as it applies on this clock. */
+    default RetryPolicy adapt(RetryPolicy policy) {
+        return policy;
+    }
 
     /** Runs a task after a delay. The task must be quick, and run none of the application's code. */
     Timer schedule(Duration delay, Runnable task);

@@ -21,6 +21,12 @@ public final class TaskQueue implements Executor {
     /** Fewer tasks than this in one spell of standing by mean that help is needed. */
     private static final int BRISK = 20;
 
+    /**
+     * From here on a worker joins only if none gets anywhere. A hard limit would deadlock tasks that wait for later
+     * ones.
+     */
+    private static final int CROWD = 256;
+
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final Set<Thread> workers = ConcurrentHashMap.newKeySet();
     private final AtomicInteger begun = new AtomicInteger();
@@ -50,11 +56,16 @@ public final class TaskQueue implements Executor {
     /** The crew counts this thread as starting meanwhile, so it recruits no other. */
     private void standBy() {
         standingBy = Thread.currentThread();
-        for (int before = begun.get() - BRISK; !workers.isEmpty() && begun.get() - before >= BRISK; ) {
-            before = begun.get();
-            LockSupport.parkNanos(STAND_BY_NANOS);
+        for (int begunMeanwhile = BRISK; !workers.isEmpty() && begunMeanwhile >= (isCrowded() ? 1 : BRISK); ) {
+            int before = begun.get();
+            LockSupport.parkNanos(isCrowded() ? 10 * STAND_BY_NANOS : STAND_BY_NANOS);
+            begunMeanwhile = begun.get() - before;
         }
         standingBy = null;
+    }
+
+    private boolean isCrowded() {
+        return workers.size() >= CROWD;
     }
 
     private void drain() {

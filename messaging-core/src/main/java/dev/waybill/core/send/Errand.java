@@ -7,15 +7,39 @@ import org.jspecify.annotations.Nullable;
 final class Errand {
     private final boolean observed;
     private final @Nullable CompletableFuture<?> told;
+    private final @Nullable HandlerScope scope;
+    private final boolean unawaited;
     private volatile boolean overtaking;
 
-    /**
-     * @param observed whether the application's code may hang on the send's future
-     * @param told done once the caller can know the outcome; null if the send's own future says so
-     */
-    Errand(boolean observed, @Nullable CompletableFuture<?> told) {
+    private Errand(
+            boolean observed, @Nullable CompletableFuture<?> told, @Nullable HandlerScope scope, boolean unawaited) {
         this.observed = observed;
         this.told = told;
+        this.scope = scope;
+        this.unawaited = unawaited;
+    }
+
+    /**
+     * The errand of a publish that this thread is making.
+     *
+     * @param observed whether the application's code may hang on the send's future
+     * @param told done once the caller can know the outcome; null if the send's own future says so
+     * @param unawaited whether the call returns before that
+     */
+    static Errand ofCaller(boolean observed, @Nullable CompletableFuture<?> told, boolean unawaited) {
+        return new Errand(observed, told, HandlerScope.current(), unawaited);
+    }
+
+    /** The errand of a send that has no key order to keep. */
+    static Errand ofEngine(boolean observed) {
+        return new Errand(observed, null, null, false);
+    }
+
+    /** Notes a failure, of which this future will tell. */
+    void failing(CompletableFuture<?> outcome) {
+        if (scope != null && unawaited) {
+            scope.suspect(outcome);
+        }
     }
 
     boolean isObserved() {
@@ -27,9 +51,9 @@ final class Errand {
         return told;
     }
 
-    /** Whether an earlier send of its key failed while it was waiting. */
+    /** Whether an earlier send of its key failed while it was waiting, or unseen by its handler. */
     boolean isOvertaking() {
-        return overtaking;
+        return overtaking || (scope != null && scope.hasFailedPublish());
     }
 
     void markOvertaking() {

@@ -30,6 +30,7 @@ final class Fences {
     }
 
     synchronized void raise(Lane lane, Errand failed, CompletableFuture<?> told) {
+        failed.failing(told);
         raised.computeIfAbsent(lane, same -> new HashMap<>()).put(failed, told);
         anyRaised = true;
         waiting.getOrDefault(lane, Set.of()).forEach(Errand::markOvertaking);
@@ -44,7 +45,7 @@ final class Fences {
 
     /** Whether a send would overtake a failure. A behaviour may always retry its own. */
     boolean stop(Destination topic, byte @Nullable [] key, Errand errand) {
-        return errand.isOvertaking() || (anyRaised && key != null && isShut(Lane.of(topic, key), errand));
+        return key != null && ((anyRaised && isShut(Lane.of(topic, key), errand)) || errand.isOvertaking());
     }
 
     private synchronized boolean isShut(Lane lane, Errand errand) {

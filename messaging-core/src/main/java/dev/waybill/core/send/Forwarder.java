@@ -61,7 +61,7 @@ public final class Forwarder {
      * I/O thread, so none of the application's code may hang on it.
      */
     public CompletableFuture<Receipt> send(Destination topic, EncodedMessage message) {
-        return send(topic, message, new Errand(false, null));
+        return send(topic, message, Errand.ofEngine(false));
     }
 
     /** Starts a send, and never throws. It blocks only to declare a topic or open its sender. */

@@ -5,18 +5,22 @@ import dev.waybill.PublishOptions;
 import dev.waybill.core.runtime.Futures;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a thread is handling, so that its publishes inherit the correlation and hold back the settlement. One scope
- * covers every broker in the process. Confined to its thread.
+ * covers every broker in the process. Confined to its thread, except where it says otherwise.
  */
 public final class HandlerScope implements AutoCloseable {
     private static final ThreadLocal<@Nullable HandlerScope> CURRENT = new ThreadLocal<>();
 
     private final Message<?> message;
     private @Nullable Deque<CompletableFuture<?>> publishes;
+
+    private volatile List<CompletableFuture<?>> suspects = List.of();
 
     private HandlerScope(Message<?> message) {
         this.message = message;
@@ -27,6 +31,26 @@ public final class HandlerScope implements AutoCloseable {
         HandlerScope scope = new HandlerScope(message);
         CURRENT.set(scope);
         return scope;
+    }
+
+    static @Nullable HandlerScope current() {
+        return CURRENT.get();
+    }
+
+    /** Notes a keyed publish whose send has failed, though a behaviour may yet save it. Any thread. */
+    synchronized void suspect(CompletableFuture<?> publish) {
+        if (!hasFailedPublish()) {
+            suspects = Stream.concat(
+                            suspects.stream()
+                                    .filter(earlier -> !earlier.isDone() || earlier.isCompletedExceptionally()),
+                            Stream.of(publish))
+                    .toList();
+        }
+    }
+
+    /** Whether the attempt is lost, so that its further keyed publishes would only jump the gap. Any thread. */
+    boolean hasFailedPublish() {
+        return !suspects.isEmpty() && suspects.stream().anyMatch(CompletableFuture::isCompletedExceptionally);
     }
 
     /** The options with the handled message as their cause, unless they have one. */

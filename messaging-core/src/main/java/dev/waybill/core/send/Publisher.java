@@ -3,6 +3,7 @@ package dev.waybill.core.send;
 import static dev.waybill.spi.Text.quote;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.waybill.BrokerClosedException;
 import dev.waybill.EncodedMessage;
 import dev.waybill.MessageBroker;
 import dev.waybill.MessagingException;
@@ -36,6 +37,8 @@ public final class Publisher {
     private final Names names;
     private final Scheduler scheduler;
     private final AwaitingValidation awaitingValidation;
+    private final String name;
+    private volatile boolean closing;
 
     /** Joins the parts. */
     public Publisher(
@@ -52,6 +55,7 @@ public final class Publisher {
         this.callbacks = callbacks;
         this.names = names;
         this.scheduler = scheduler;
+        this.name = settings.name();
         this.awaitingValidation = new AwaitingValidation(forwarder.fences(), callbacks, settings);
     }
 
@@ -115,13 +119,15 @@ public final class Publisher {
     /** Starts sending a request or a reply, and never throws. The future may complete on a client's I/O thread. */
     public CompletableFuture<Receipt> send(Destination to, Draft<?> draft) {
         return Futures.capture(() -> {
-            return send(to, draft, new Errand(encoder.hasBehaviors(), null));
+            return send(to, draft, Errand.ofEngine(encoder.hasBehaviors()));
         });
     }
 
     /** Waits for the publishes under way, and refuses more. */
     public void close(Deadline deadline) {
-        awaitingValidation.awaitEmpty(deadline);
+        closing = true;
+        awaitingValidation.awaitEmpty(deadline.share(50));
+        validation.abandon(new BrokerClosedException(name));
         forwarder.close(deadline);
     }
 
@@ -131,20 +137,25 @@ public final class Publisher {
 
     private CompletableFuture<Receipt> forward(EncodedMessage message, boolean observed) {
         return forwarder.send(
-                names.topic(message.topic()), EnvelopeWriter.keepingId(message), new Errand(observed, null));
+                names.topic(message.topic()),
+                EnvelopeWriter.keepingId(message),
+                Errand.ofCaller(observed, null, observed));
     }
 
     /** {@code told} is done once the caller can know the outcome; null if the returned future says so. */
     private <T> CompletableFuture<Receipt> start(
             Draft<T> draft, boolean observed, @Nullable CompletableFuture<?> told) {
+        if (closing) {
+            throw new BrokerClosedException(name);
+        }
         Destination to = names.topic(draft.topic());
         CompletableFuture<Void> verdict = validation.ofPublish(draft.topic(), draft.payload());
         boolean waits = !verdict.isDone() || awaitingValidation.holds(to, draft.key());
         if (!waits && !verdict.isCompletedExceptionally() && !encoder.hasBehaviors()) {
-            return send(to, draft, new Errand(observed, told));
+            return send(to, draft, Errand.ofCaller(observed, told, observed));
         }
         CompletableFuture<Receipt> outcome = new CompletableFuture<>();
-        Errand errand = new Errand(true, requireNonNullElse(told, outcome));
+        Errand errand = Errand.ofCaller(true, requireNonNullElse(told, outcome), observed);
         if (waits) {
             awaitingValidation.add(
                     to,

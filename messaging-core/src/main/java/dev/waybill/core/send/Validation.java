@@ -12,16 +12,21 @@ import dev.waybill.spi.Causes;
 import dev.waybill.spi.Text;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Runs validators, and remembers which topic names they are bound to. */
 public final class Validation {
     private static final CompletableFuture<Void> VALID = CompletableFuture.completedFuture(null);
 
     private final ConcurrentMap<String, Topic<?>> bound = new ConcurrentHashMap<>();
+    private final Set<Consumer<Throwable>> pending = ConcurrentHashMap.newKeySet();
+    private volatile @Nullable MessagingException abandoned;
     private final Codecs codecs;
     private final Scheduler scheduler;
     private final Duration timeout;
@@ -83,11 +88,25 @@ public final class Validation {
                 timeout,
                 () -> verdict.completeExceptionally(
                         refusal(topic, new TimeoutException("no verdict within " + Text.of(timeout)))));
-        Futures.whenDone(answer, (ok, failure) -> {
+        Consumer<Throwable> fail = verdict::completeExceptionally;
+        pending.add(fail);
+        if (abandoned != null) {
+            fail.accept(abandoned);
+        }
+        Futures.whenDone(verdict, (ok, failure) -> {
             timer.cancel();
-            Futures.settle(verdict, null, failure == null ? null : refusal(topic, failure));
+            pending.remove(fail);
         });
+        Futures.whenDone(
+                answer,
+                (ok, failure) -> Futures.settle(verdict, null, failure == null ? null : refusal(topic, failure)));
         return verdict;
+    }
+
+    /** Stops waiting for the verdicts that have not come. */
+    void abandon(MessagingException why) {
+        abandoned = why;
+        pending.forEach(fail -> fail.accept(why));
     }
 
     private static MessagingException refusal(Topic<?> topic, Throwable failure) {

@@ -65,9 +65,7 @@ public final class Codecs {
             return requireNonNull(codec.decode(body), "the codec returned null");
         } catch (Exception | StackOverflowError e) {
             throw new CodecException(
-                    "A message on %s cannot be decoded as %s: %s"
-                            .formatted(topic.name(), topic.type(), Failures.message(e)),
-                    e);
+                    "A message on %s cannot be decoded: %s".formatted(topic.name(), Failures.message(e)), e);
         }
     }
 }

@@ -87,6 +87,7 @@ class OptionsTest {
       sendWindowMessages=0          | from 1 to 1048576
       sendWindowBytes=999999999999GiB | a size from
       name=a b                      | instance name
+            sendTimeout=1s;native.pw=x    | without an & between
       bind.topic.orders=            | incomplete
       name=a&name=b                 | twice
       sendTimout=1s                 | Did you mean "sendTimeout"?

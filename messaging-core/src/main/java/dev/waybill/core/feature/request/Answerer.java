@@ -21,6 +21,7 @@ import dev.waybill.core.dispatch.Processor;
 import dev.waybill.core.handle.Invoker;
 import dev.waybill.core.handle.LiveSubscription;
 import dev.waybill.core.handle.Services;
+import dev.waybill.core.runtime.Failures;
 import dev.waybill.core.runtime.Futures;
 import dev.waybill.core.runtime.Observers;
 import dev.waybill.core.send.Draft;
@@ -137,8 +138,7 @@ public final class Answerer<Q, R> implements Processor {
     private void refuse(Message<Q> request, Caller caller, Throwable failure) {
         Observers observers = services.observers();
         observers.onDispatchError(request, failure);
-        String message = Text.shorten(
-                requireNonNullElse(failure.getMessage(), failure.getClass().getName()), LONGEST_ERROR);
+        String message = Text.shorten(Failures.text(failure), LONGEST_ERROR);
         String text = new String(message.getBytes(UTF_8), UTF_8); // The codec would refuse half a surrogate pair.
 
         Header error = Header.of(
