@@ -4,6 +4,7 @@ import static dev.waybill.spi.Text.quote;
 import static io.nats.client.support.JsonValueUtils.readLong;
 import static io.nats.client.support.JsonValueUtils.readStringList;
 import static io.nats.client.support.JsonValueUtils.readValue;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -34,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Api(Link link, Duration timeout) {
     private static final String PREFIX = "$JS.API.";
+    private static final String SEQUENCE = "\"seq\":";
 
     /** The same with less patience. */
     Api within(Duration limit) {
@@ -131,6 +133,16 @@ record Api(Link link, Duration timeout) {
             throw new TransportException(
                     Fault.MISSING,
                     "No stream takes the subject %s: it has been deleted, or has no leader.".formatted(quote(subject)));
+        }
+        // The usual answer is {"stream":"name", "seq":1}, and parsing it in full would slow every publish.
+        String text = new String(answer.getData(), ISO_8859_1);
+        int digits = text.lastIndexOf(':') + 1;
+        if (text.startsWith("{\"stream\":") && text.startsWith(SEQUENCE, digits - SEQUENCE.length())) {
+            try {
+                return Long.parseLong(text, digits, text.length() - 1, 10);
+            } catch (NumberFormatException | IndexOutOfBoundsException e) {
+                // Laid out otherwise, so the parser decides.
+            }
         }
         JsonValue body = parse(answer);
         if (readValue(body, "error") != null) {

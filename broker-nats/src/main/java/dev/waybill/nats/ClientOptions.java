@@ -35,7 +35,7 @@ final class ClientOptions {
             "trustStore",
             "trustStorePassword");
 
-    /** A silent server is given up after three of these. */
+    /** A server is given up when it has been silent for one more of these than the most unanswered pings. */
     private static final Duration PING_INTERVAL = Duration.ofSeconds(3);
 
     private static final Duration LONGEST_HANDSHAKE = Duration.ofSeconds(5);

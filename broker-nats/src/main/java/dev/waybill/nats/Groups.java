@@ -7,6 +7,7 @@ import dev.waybill.StartAt;
 import dev.waybill.spi.Destination;
 import dev.waybill.spi.Destination.Kind;
 import dev.waybill.spi.NativeNames;
+import dev.waybill.spi.Text;
 import dev.waybill.spi.TransportException;
 import dev.waybill.spi.TransportException.Fault;
 import dev.waybill.spi.TransportSettings;
@@ -25,7 +26,9 @@ import java.util.stream.IntStream;
 
 /** A group is a durable pull consumer for each partition. */
 final class Groups {
-    static final String ACK_WAIT = "ackWaitSeconds";
+    static final String ACK_WAIT = "ackWait";
+
+    private static final Duration LEAST_ACK_WAIT = Duration.ofSeconds(2);
 
     private final Duration ackWait;
     private final Predicate<String> isBound;
@@ -33,7 +36,11 @@ final class Groups {
     private final Leases leases;
 
     Groups(TransportSettings settings, Streams streams, Leases leases) {
-        this.ackWait = Duration.ofSeconds(settings.number(ACK_WAIT, 1, 3600).orElse(10));
+        this.ackWait = settings.duration(ACK_WAIT).orElse(Duration.ofSeconds(10));
+        if (ackWait.compareTo(LEAST_ACK_WAIT) < 0) {
+            throw new ConfigurationException("An ackWait of %s would run out before it is renewed. Use %s or more."
+                    .formatted(Text.of(ackWait), Text.of(LEAST_ACK_WAIT)));
+        }
         this.isBound = settings::isBound;
         this.streams = streams;
         this.leases = leases;

@@ -223,8 +223,11 @@ final class Link implements ErrorListener {
                 Optional.ofNullable(twin.nextMessage(timeout)).ifPresent(rest::add);
             }
             return rest;
-        } catch (IllegalStateException e) {
-            return List.of(); // The link has ended.
+        } catch (RuntimeException e) {
+            if (connection.getStatus() == Connection.Status.CONNECTED) {
+                throw e;
+            }
+            return List.of(); // A client that has closed throws in several ways.
         } catch (InterruptedException e) {
             throw Faults.interrupted(e);
         }

@@ -173,7 +173,12 @@ final class Links {
     }
 
     private Link connect(Collection<String> known) {
+        long silence = options.getPingInterval().toMillis() * (Math.max(1, options.getMaxPingsOut()) + 1L);
         Options.Builder builder = new Options.Builder(options)
+                // The client counts each flush as an unanswered ping, so receivers that close together would end the
+                // link.
+                .maxPingsOut(0)
+                .socketReadTimeoutMillis((int) Math.min(silence, Integer.MAX_VALUE))
                 .servers(known.toArray(String[]::new))
                 .executor(workers)
                 .connectExecutor(workers)

@@ -16,6 +16,8 @@ final class Membership {
     /** Says that a lease was taken or given up, so that members need not keep asking. Nothing stores it. */
     private static final String CHANGES = "waybill+changes";
 
+    private static final int RENEWALS_PER_LOOK = 10;
+
     private final Leases leases;
     private final String prefix;
     private final String changes;
@@ -24,6 +26,7 @@ final class Membership {
     private Optional<Leases.Lease> seat = Optional.empty();
     private Set<String> held = Set.of();
     private Runnable unsubscribe = () -> {};
+    private int renewalCount;
     private volatile boolean stale = true;
 
     Membership(Leases leases, String stream, String group) {
@@ -51,7 +54,10 @@ final class Membership {
             seat = Faults.await(leases.take(api, self));
             announce(api);
         }
-        stale = true; // An expiry is not announced.
+        // An expiry is not announced, but matters only if others hold something. An announcement can also be lost.
+        if (!lapsed.isEmpty() || hasCompany() || ++renewalCount % RENEWALS_PER_LOOK == 0) {
+            stale = true;
+        }
         return lapsed;
     }
 
@@ -69,7 +75,7 @@ final class Membership {
             return false;
         }
         Optional<Leases.Lease> taken = Faults.await(leases.take(api, subject));
-        taken.ifPresent(lease -> claims.put(number, lease));
+        taken.ifPresentOrElse(lease -> claims.put(number, lease), () -> stale = true);
         return taken.isPresent();
     }
 
@@ -95,6 +101,13 @@ final class Membership {
         claims.clear();
         seat = Optional.empty();
         announce(api);
+    }
+
+    private boolean hasCompany() {
+        Set<String> others = new HashSet<>(held);
+        others.remove(self);
+        claims.values().forEach(lease -> others.remove(lease.subject()));
+        return !others.isEmpty();
     }
 
     private Set<String> held(Api api) {

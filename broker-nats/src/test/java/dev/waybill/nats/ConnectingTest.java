@@ -172,6 +172,7 @@ class ConnectingTest {
     void wrongSettingsAreNamed() throws Exception {
         String junk = Files.writeString(folder.resolve("junk"), "wrong-secret").toString();
         String tls = secured.url().replaceAll("\\?.*", "");
+        assertRefused(open.url() + "?ackWait=500ms", ConfigurationException.class, "2 s or more");
         Map.of(
                         open.url() + "/path",
                         "no path",

@@ -22,7 +22,7 @@ class NatsConformanceTest extends BrokerConformance {
 
     @Override
     protected String url() {
-        return nats.url() + "?ackWaitSeconds=4";
+        return nats.url() + "?ackWait=4s";
     }
 
     @Override

@@ -138,6 +138,22 @@ class OutageTest {
     }
 
     @Test
+    void subscriptionsThatCloseTogetherDoNotEndTheConnection() throws Exception {
+        try (Fixture nats = new Fixture()) {
+            Relay relay = nats.relay();
+            MessageBroker broker = nats.connect(builder -> builder.url(relay.url()));
+            Topic<String> queue = Topic.text(name);
+            numbers(0, 40)
+                    .forEach(group ->
+                            collect(broker, queue, SubscribeOptions.group(group).withoutDeadLetters()));
+
+            broker.close();
+
+            assertThat(relay.connections()).isEqualTo(1);
+        }
+    }
+
+    @Test
     void clusterReplicatesAndOutlivesTheLeaderOfAStream() throws Exception {
         try (Fixture nats = new Fixture(NatsServer.cluster())) {
             AtomicReference<MessageBroker> connected = new AtomicReference<>();

@@ -39,6 +39,11 @@ final class Relay implements AutoCloseable {
         return "nats://" + Ports.HOST + ":" + listener.getLocalPort();
     }
 
+    /** How many clients have connected since the last cut. */
+    int connections() {
+        return sockets.size() / 2;
+    }
+
     /** From now on, what clients write never reaches the server. */
     void swallow() {
         swallowing = true;

@@ -228,9 +228,7 @@ class TakeoverTest {
         Topic<String> queue = Topic.text(name);
         Destination shared = new Destination(name, Kind.TOPIC, false, 1);
         // So long that nothing comes back by running out.
-        nats.connect(builder -> builder.option("ackWaitSeconds", "3600"))
-                .admin()
-                .declare(queue, "g");
+        nats.connect(builder -> builder.option("ackWait", "60m")).admin().declare(queue, "g");
         Transport transport = nats.transport();
         CompletableFuture<Void> traffic =
                 CompletableFuture.runAsync(() -> numbers(0, 2_000).forEach(text -> publisher.publish(queue, text)));
