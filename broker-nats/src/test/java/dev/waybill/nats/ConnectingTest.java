@@ -143,11 +143,13 @@ class ConnectingTest {
                     "STREAM.CREATE.nocreate", () -> broker.admin().declare(Topic.text("nocreate")),
                     "$JS.ACK.noack", () -> broker.subscribe(Topic.text("noack"), "g", message -> {}),
                     "NEXT.nopull.g", () -> broker.subscribe(Topic.text("nopull").keyed(), "g", message -> {}),
-                    "NEXT.nopull.", () -> collect(broker, Topic.text("nopull").keyed(), SubscribeOptions.broadcast()),
-                    "_INBOX.waybill", () -> broker.request(Endpoint.of("e", String.class, String.class), "x"));
+                    "NEXT.nopull.", () -> collect(broker, Topic.text("nopull").keyed(), SubscribeOptions.broadcast()));
             denied.forEach((subject, use) -> assertThatThrownBy(use::run)
                     .isInstanceOf(BrokerAccessException.class)
                     .hasMessageContaining(subject));
+            assertThatThrownBy(() -> broker.request(Endpoint.of("e", String.class, String.class), "x"))
+                    .hasMessageContaining("subscribe to _INBOX.waybill")
+                    .hasCauseInstanceOf(BrokerAccessException.class);
             assertThatThrownBy(() -> broker.publish(Topic.text("nopublish"), "x"))
                     .isInstanceOfSatisfying(
                             PublishException.class,

@@ -101,6 +101,7 @@ class StorageTest {
                                 .build());
         Transport trimming = nats.transport();
         for (Topic<String> each : List.of(keyed, locked, shared, free)) {
+            lock(locked);
             members.add(new Member(trimming, new Destination(each.name(), Kind.TOPIC, each.isKeyed(), 2), "g"));
             if (each == keyed) {
                 nats.manage().deleteConsumer(name, "g~1");
@@ -110,7 +111,7 @@ class StorageTest {
         // The free topic shrinking twice shows that a whole round has passed over the others.
         for (int rounds = 0; rounds < 2; rounds++) {
             eventually(() -> {
-                nats.plain().jetStream().publish("waybill+leases." + locked.name(), new byte[0]);
+                lock(locked);
                 assertThat(nats.stored(free.name())).isEqualTo(1);
             });
             broker.publish(free, "more");
@@ -234,5 +235,9 @@ class StorageTest {
                 assertThat(List.of(got, copy)).allMatch(list -> list.contains("after"));
             });
         }
+    }
+
+    private static void lock(Topic<String> topic) throws Exception {
+        nats.plain().jetStream().publish("waybill+leases." + topic.name(), new byte[0]);
     }
 }
