@@ -2,6 +2,7 @@
 module dev.waybill.redis {
     requires transitive dev.waybill;
     requires transitive lettuce.core;
+    requires io.netty.buffer;
     requires io.netty.common;
     requires org.slf4j;
     // Lettuce is an automatic module, and so cannot ask for these itself.

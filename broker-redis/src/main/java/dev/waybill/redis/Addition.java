@@ -1,55 +1,76 @@
 package dev.waybill.redis;
 
-import dev.waybill.Position;
-import dev.waybill.spi.Destination;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.waybill.spi.Destination.Kind;
 import dev.waybill.spi.Parcel;
-import io.lettuce.core.codec.ByteArrayCodec;
-import io.lettuce.core.protocol.CommandArgs;
-import io.lettuce.core.protocol.CommandKeyword;
 import io.lettuce.core.protocol.CommandType;
-import java.nio.charset.StandardCharsets;
+import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
-/** The command that sends one parcel to one partition. */
-record Addition(int partition, CommandType type, CommandArgs<byte[], byte[]> arguments) {
+/**
+ * The command that sends one parcel to one partition.
+ *
+ * @param wire the whole command in Redis's protocol. Lettuce would encode it piece by piece on its one I/O thread.
+ */
+record Addition(int partition, CommandType type, ByteBuffer wire) {
     private static final Duration REQUEST_RETENTION = Duration.ofMinutes(10);
     private static final byte[] NEXT_ID = {'*'};
 
+    /** A type's mark, a length and two line ends. */
+    private static final int MOST_FRAMING = 1 + 10 + 4;
+
     /** Adds to a stream, but never creates one: that would be a stream without the groups that had been on it. */
-    static Function<Parcel, Addition> toStreams(Destination.Kind kind, List<String> streams) {
-        List<byte[]> keys = streams.stream()
-                .map(key -> key.getBytes(StandardCharsets.UTF_8))
+    static Function<Parcel, Addition> toStreams(Kind kind, List<String> streams) {
+        List<List<byte[]>> starts = streams.stream()
+                .map(stream -> words("XADD", stream, "NOMKSTREAM"))
                 .toList();
         return parcel -> {
             int partition = parcel.partition();
-            CommandArgs<byte[], byte[]> arguments = new CommandArgs<>(ByteArrayCodec.INSTANCE)
-                    .add(keys.get(partition))
-                    .add(CommandKeyword.NOMKSTREAM);
-            if (kind == Destination.Kind.REQUESTS) { // They must not pile up while nothing responds.
-                arguments
-                        .add(CommandKeyword.MINID)
-                        .add("~")
-                        .add(System.currentTimeMillis() - REQUEST_RETENTION.toMillis());
+            List<byte[]> words = new ArrayList<>(12);
+            words.addAll(starts.get(partition));
+            if (kind == Kind.REQUESTS) { // They must not pile up while nothing responds.
+                words.addAll(
+                        words("MINID", "~", Long.toString(System.currentTimeMillis() - REQUEST_RETENTION.toMillis())));
             }
-            arguments.add(NEXT_ID);
-            EntryFormat.toFields(parcel).forEach(arguments::add);
-            return new Addition(partition, CommandType.XADD, arguments);
+            words.add(NEXT_ID);
+            words.addAll(EntryFormat.toFields(parcel));
+            return new Addition(partition, CommandType.XADD, encode(words));
         };
     }
 
     static Function<Parcel, Addition> toChannel(String channel) {
+        List<byte[]> start = words("SPUBLISH", channel);
         return parcel -> new Addition(
-                0,
-                CommandType.SPUBLISH,
-                new CommandArgs<>(ByteArrayCodec.INSTANCE).add(channel).add(EntryFormat.toMessage(parcel)));
+                0, CommandType.SPUBLISH, encode(List.of(start.get(0), start.get(1), EntryFormat.toMessage(parcel))));
     }
 
-    /** Where Redis says that it put the message. A channel keeps none. */
-    @Nullable
-    Position position(Reply reply) {
-        return type == CommandType.XADD ? EntryIds.position(partition, reply.text()) : null;
+    private static List<byte[]> words(String... words) {
+        return Stream.of(words).map(word -> word.getBytes(UTF_8)).toList();
+    }
+
+    private static ByteBuffer encode(List<byte[]> words) {
+        int size = MOST_FRAMING;
+        for (byte[] word : words) {
+            size += MOST_FRAMING + word.length;
+        }
+        ByteBuffer wire = ByteBuffer.allocate(size);
+        endLine(putNumber(wire.put((byte) '*'), words.size()));
+        for (byte[] word : words) {
+            endLine(endLine(putNumber(wire.put((byte) '$'), word.length)).put(word));
+        }
+        return wire.flip();
+    }
+
+    private static ByteBuffer putNumber(ByteBuffer wire, int number) {
+        return (number < 10 ? wire : putNumber(wire, number / 10)).put((byte) ('0' + number % 10));
+    }
+
+    private static ByteBuffer endLine(ByteBuffer wire) {
+        return wire.put((byte) '\r').put((byte) '\n');
     }
 }

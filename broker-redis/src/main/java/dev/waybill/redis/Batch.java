@@ -1,9 +1,16 @@
 package dev.waybill.redis;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.waybill.spi.Confirms;
 import dev.waybill.spi.TransportException;
 import dev.waybill.spi.TransportException.Fault;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.output.CommandOutput;
 import io.lettuce.core.protocol.Command;
+import io.lettuce.core.protocol.CommandType;
+import io.netty.buffer.ByteBuf;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -34,18 +41,45 @@ final class Batch {
         link.send(attempts);
     }
 
+    /** The new entry's id, or a channel's number of listeners; null if there is no such stream. */
+    private static final class Answer extends CommandOutput<byte[], byte[], String> {
+        Answer() {
+            super(ByteArrayCodec.INSTANCE, null);
+        }
+
+        @Override
+        public void set(@Nullable ByteBuffer id) {
+            if (id != null) {
+                byte[] text = new byte[id.remaining()];
+                id.get(text);
+                output = new String(text, ISO_8859_1);
+            }
+        }
+
+        @Override
+        public void set(long listeners) {
+            output = Long.toString(listeners);
+        }
+    }
+
     /** One message's command, and what became of it. */
-    final class Attempt extends Command<byte[], byte[], Reply> {
+    final class Attempt extends Command<byte[], byte[], String> {
         final Item item;
         private @Nullable Throwable unheard;
 
         private Attempt(Item item) {
-            super(item.addition().type(), new ReplyOutput(), item.addition().arguments());
+            super(item.addition().type(), new Answer());
             this.item = item;
         }
 
+        @Override
+        public void encode(ByteBuf out) {
+            ByteBuffer wire = item.addition().wire();
+            out.writeBytes(wire.array(), 0, wire.limit());
+        }
+
         boolean isStored() {
-            return unheard == null && !output.hasError() && !get().isNull();
+            return unheard == null && !output.hasError() && get() != null;
         }
 
         /** Whether it was turned away for a reason that will pass. */
@@ -55,7 +89,11 @@ final class Batch {
 
         void report() {
             if (isStored()) {
-                item.ticket().stored(item.addition().position(get()));
+                item.ticket()
+                        .stored(
+                                getType() == CommandType.XADD
+                                        ? EntryIds.position(item.addition().partition(), get())
+                                        : null);
             } else {
                 item.ticket().failed(failure());
             }

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
@@ -87,13 +88,20 @@ final class ClaimingReceiver extends GroupReceiver implements Claims {
     }
 
     @Override
-    List<Lane> vet(List<Lane> read) {
+    Supplier<List<Lane>> vet(List<Lane> read) {
         List<String> keys = new ArrayList<>(List.of(owners));
         read.forEach(lane -> keys.add(lane.stream));
-        Reply verdicts = await(Script.VERIFY.run(link, keys, group, name, each(read, lane -> lane.shard)));
+        CompletableFuture<Reply> verdicts = Script.VERIFY.run(link, keys, group, name, each(read, lane -> lane.shard));
+        return () -> heed(read, await(verdicts));
+    }
+
+    private List<Lane> heed(List<Lane> read, Reply verdicts) {
         List<Lane> sound = new ArrayList<>(read.size());
         for (int i = 0; i < read.size(); i++) {
             Lane lane = read.get(i);
+            if (!isOwn(lane)) {
+                continue; // It was given up while the read was under way.
+            }
             switch (verdicts.get(i).text()) {
                 case "lost" -> lose(lane);
                 case "robbed" -> lane.recovering = true;
@@ -101,6 +109,12 @@ final class ClaimingReceiver extends GroupReceiver implements Claims {
             }
         }
         return sound;
+    }
+
+    /** Nobody else could have used them. */
+    @Override
+    boolean hasRoomFor(int entries) {
+        return true;
     }
 
     @Override

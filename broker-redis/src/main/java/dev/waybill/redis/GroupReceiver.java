@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A member of a consumer group. What is pending under its name is its own for as long as it renews its membership, so
@@ -24,8 +26,13 @@ abstract class GroupReceiver extends StreamReceiver {
     final String members;
     final String owners;
 
-    /** One round at a time, so that none can take effect after an earlier one has failed. */
-    private CompletableFuture<?> acknowledging = CompletableFuture.completedFuture(true);
+    private final Acknowledgements acknowledgements = new Acknowledgements(lanes.values(), this::acknowledge);
+
+    /** A read that Redis is working on while the last one's entries are handled. */
+    private @Nullable Read ahead;
+
+    /** A read of new entries, and what tells which of its lanes may keep them. */
+    private record Read(List<Lane> from, int count, CompletableFuture<Reply> entries, Supplier<List<Lane>> vetted) {}
 
     GroupReceiver(Setup setup, String group) {
         super(setup);
@@ -37,8 +44,11 @@ abstract class GroupReceiver extends StreamReceiver {
     /** Takes some of what others have left pending on a lane, and passes it to {@link #owe}. */
     abstract void recover(Lane lane);
 
-    /** Called as soon as a read has been sent: which of its lanes may keep what it brings. */
-    abstract List<Lane> vet(List<Lane> read);
+    /** Called as soon as a read has been sent. The result blocks, and tells which lanes may keep what it brought. */
+    abstract Supplier<List<Lane>> vet(List<Lane> read);
+
+    /** Whether the engine is about to want that many entries of each lane. */
+    abstract boolean hasRoomFor(int entries);
 
     abstract CompletableFuture<Reply> acknowledge(Lane lane, List<String> ids);
 
@@ -61,25 +71,49 @@ abstract class GroupReceiver extends StreamReceiver {
 
     @Override
     public final List<Delivery> poll(Set<Integer> paused, Duration maxWait) {
-        sendAcknowledgements();
+        CompletableFuture<?> round = acknowledgements.send();
+        if (round.isCompletedExceptionally()) {
+            await(round);
+        }
         return super.poll(paused, maxWait);
     }
 
     @Override
     final List<Delivery> fetch(List<Lane> open) {
+        if (ahead != null) {
+            collect(ahead, open);
+        } else if (open.stream().allMatch(Lane::isCurrent)) {
+            collect(read(open), open);
+        } else {
+            catchUp(open);
+        }
+        List<Delivery> deliveries = new ArrayList<>();
+        for (Lane lane : open) {
+            if (isOwn(lane)) {
+                deliveries.addAll(lane.ready);
+                lane.ready.clear();
+            }
+        }
+        return deliveries;
+    }
+
+    /** Whether a lane's claim still stands. A later claim on its partition has another lane. */
+    final boolean isOwn(Lane lane) {
+        return lane.equals(lanes.get(lane.shard));
+    }
+
+    private void catchUp(List<Lane> open) {
         for (Lane lane : open) {
             if (lane.recovering && lane.owed.isEmpty()) {
                 recover(lane);
             }
         }
-        List<Lane> indebted = open.stream().filter(lane -> !lane.owed.isEmpty()).toList();
-        if (!indebted.isEmpty()) {
-            return fetchOwed(indebted);
-        }
-        List<Lane> current = open.stream()
-                .filter(lane -> !lane.recovering && lanes.containsKey(lane.shard))
+        List<Lane> indebted = open.stream()
+                .filter(lane -> lane.ready.isEmpty() && !lane.owed.isEmpty())
                 .toList();
-        return current.isEmpty() ? List.of() : fetchNew(current);
+        if (!indebted.isEmpty()) {
+            fetchOwed(indebted);
+        }
     }
 
     /** Takes in {@code [[id, deliveries], ...]}, where no deliveries means that the entry is gone. */
@@ -97,42 +131,59 @@ abstract class GroupReceiver extends StreamReceiver {
         reportGone(lane, gone);
     }
 
-    private List<Delivery> fetchNew(List<Lane> open) {
-        int count = portion(open.size());
-        CompletableFuture<Reply> reading = link.call(
+    private Read read(List<Lane> from) {
+        int count = portion(from.size());
+        CompletableFuture<Reply> entries = link.call(
                 ReplyOutput.ofRead(allowance()),
                 CommandType.XREADGROUP,
                 List.of("GROUP", group, name, "COUNT", count, "STREAMS"),
-                each(open, lane -> lane.stream),
-                each(open, lane -> ">"));
-        List<Lane> vetted = vet(open);
-        Map<String, Reply> read = await(reading).map();
-        List<Delivery> deliveries = new ArrayList<>();
-        for (Lane lane : vetted) {
+                each(from, lane -> lane.stream),
+                each(from, lane -> ">"));
+        return new Read(from, count, entries, vet(from));
+    }
+
+    private void collect(Read read, List<Lane> open) {
+        ahead = null;
+        Map<String, Reply> ranges = await(read.entries()).map();
+        List<Lane> sound = read.vetted().get();
+        // What is left ready on a paused lane stays within one read, since there is no reading ahead until it has gone.
+        if (sound.equals(open)
+                && isWorthReadingAhead(read, ranges.values())
+                && lanes.values().stream().allMatch(lane -> lane.ready.isEmpty())
+                && open.stream().allMatch(Lane::isCurrent)) {
+            ahead = read(open);
+        }
+        for (Lane lane : sound) {
             List<Reply> entries =
-                    read.getOrDefault(lane.stream, new Reply(null)).list();
+                    ranges.getOrDefault(lane.stream, new Reply(null)).list();
             for (Reply entry : entries) {
                 if (Entry.isOmitted(entry)) {
                     lane.owed.add(new Owed(entry.get(0).text(), 1));
                 } else {
-                    deliveries.add(Entry.of(lane.shard, entry, 1));
+                    lane.ready.add(Entry.of(lane.shard, entry, 1));
                 }
             }
-            lane.dry = entries.size() < count;
+            lane.dry = entries.size() < read.count() && ahead == null;
             if (!entries.isEmpty()) {
                 lane.advanceTo(entries.get(entries.size() - 1).get(0).text());
             }
         }
-        if (read.isEmpty()) { // The doorbell must not ring again for what other consumers have taken.
-            Reply positions = await(Script.POSITIONS.run(link, each(open, lane -> lane.stream), group));
-            for (int i = 0; i < open.size(); i++) {
-                open.get(i).seen = positions.get(i).text();
+        if (ranges.isEmpty()) { // The doorbell must not ring again for what other consumers have taken.
+            Reply positions = await(Script.POSITIONS.run(link, each(sound, lane -> lane.stream), group));
+            for (int i = 0; i < sound.size(); i++) {
+                sound.get(i).seen = positions.get(i).text();
             }
         }
-        return deliveries;
     }
 
-    private List<Delivery> fetchOwed(List<Lane> indebted) {
+    /** Whether there is a backlog, and the read has brought all of its entries whole. */
+    private boolean isWorthReadingAhead(Read read, Collection<Reply> ranges) {
+        return hasRoomFor(2 * read.count())
+                && ranges.stream().anyMatch(range -> range.size() == read.count())
+                && ranges.stream().noneMatch(range -> Entry.isOmitted(range.get(range.size() - 1)));
+    }
+
+    private void fetchOwed(List<Lane> indebted) {
         int count = portion(indebted.size());
         Allowance allowance = allowance();
         List<List<CompletableFuture<Reply>>> ranges = each(
@@ -142,7 +193,6 @@ abstract class GroupReceiver extends StreamReceiver {
                         .map(owed -> link.call(
                                 ReplyOutput.ofRange(allowance), CommandType.XRANGE, lane.stream, owed.id(), owed.id()))
                         .toList());
-        List<Delivery> deliveries = new ArrayList<>();
         for (int i = 0; i < indebted.size(); i++) {
             Lane lane = indebted.get(i);
             int gone = 0;
@@ -153,13 +203,12 @@ abstract class GroupReceiver extends StreamReceiver {
                 } else if (Entry.isOmitted(range.get(0))) {
                     break;
                 } else {
-                    deliveries.add(Entry.of(
+                    lane.ready.add(Entry.of(
                             lane.shard, range.get(0), lane.owed.remove().deliveries()));
                 }
             }
             reportGone(lane, gone);
         }
-        return deliveries;
     }
 
     private void reportGone(Lane lane, int count) {
@@ -174,29 +223,14 @@ abstract class GroupReceiver extends StreamReceiver {
         for (Delivery delivery : done) {
             requireNonNull(lanes.get(delivery.shard())).finished.add(((Entry) delivery).id());
         }
-        sendAcknowledgements();
-    }
-
-    private void sendAcknowledgements() {
-        if (!acknowledging.isDone()) {
-            return;
-        }
-        await(acknowledging);
-        List<CompletableFuture<Reply>> round = new ArrayList<>();
-        for (Lane lane : lanes.values()) {
-            if (!lane.finished.isEmpty()) {
-                round.add(acknowledge(lane, lane.finished));
-                lane.finished.clear();
-            }
-        }
-        acknowledging = Nodes.all(round);
+        var unused = acknowledgements.send();
     }
 
     @Override
     public final void flush() {
-        await(acknowledging);
-        sendAcknowledgements();
-        await(acknowledging);
+        do {
+            await(acknowledgements.send());
+        } while (lanes.values().stream().anyMatch(lane -> !lane.finished.isEmpty()));
     }
 
     @Override

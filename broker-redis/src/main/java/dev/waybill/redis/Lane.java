@@ -22,7 +22,10 @@ final class Lane {
     /** Whether other consumers may have pending entries that are due before anything new. */
     boolean recovering;
 
-    /** Entries that are pending for this receiver and have yet to be fetched, oldest first. */
+    /** Entries that have been fetched, and come next. */
+    final List<Entry> ready = new ArrayList<>();
+
+    /** Entries that are pending for this receiver and have yet to be fetched. They come after those that are ready. */
     final Deque<Owed> owed = new ArrayDeque<>();
 
     /** The ids that are finished, and have yet to be sent. */
@@ -41,7 +44,12 @@ final class Lane {
         seen = id;
     }
 
+    /** Whether nothing has to come before new entries. */
+    boolean isCurrent() {
+        return !recovering && ready.isEmpty() && owed.isEmpty();
+    }
+
     boolean isIdle() {
-        return dry && !recovering && owed.isEmpty();
+        return dry && isCurrent();
     }
 }

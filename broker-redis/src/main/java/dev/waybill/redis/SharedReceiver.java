@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /** Competes with its group's other members for one stream, and adopts what those who have gone left pending. */
 final class SharedReceiver extends GroupReceiver {
@@ -52,8 +53,13 @@ final class SharedReceiver extends GroupReceiver {
     }
 
     @Override
-    List<Lane> vet(List<Lane> read) {
-        return read;
+    Supplier<List<Lane>> vet(List<Lane> read) {
+        return () -> read;
+    }
+
+    @Override
+    boolean hasRoomFor(int entries) {
+        return entries <= demand;
     }
 
     /** It needs no fence: the work is done whoever holds the message now, and there is no order to keep. */

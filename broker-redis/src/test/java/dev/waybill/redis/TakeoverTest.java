@@ -114,6 +114,22 @@ class TakeoverTest extends OneServer {
     }
 
     @Test
+    void readAheadWaitsOutAPauseAndOutlivesNoClaim() {
+        Reader owner = member().claiming(0);
+        add(stream, 1, 4_000);
+        owner.await(1);
+
+        assertThat(owner.poll(0)).isEmpty();
+        assertThat(redis.xpending(stream, "g").getCount()).as("entries taken").isGreaterThan(owner.got.size());
+        owner.await(owner.got.size() + 1);
+        assertThat(owner.numbers()).isEqualTo(range(1, owner.got.size()));
+        owner.claims().unclaim(0);
+        owner.got.clear();
+
+        assertThat(owner.claiming(0).await(4_000)).isEqualTo(range(1, 4_000));
+    }
+
+    @Test
     void waitingOwnerTakesNothingAfterItHasLetGo() {
         Reader former = member().claiming(0);
         eventually(() -> {
