@@ -1,0 +1,206 @@
+package dev.waybill.rabbitmq;
+
+import static dev.waybill.spi.Text.quote;
+
+import com.rabbitmq.client.AMQP.BasicProperties;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.DefaultConsumer;
+import com.rabbitmq.client.Envelope;
+import com.rabbitmq.client.ShutdownSignalException;
+import dev.waybill.spi.TransportException;
+import dev.waybill.spi.TransportException.Fault;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Consumes one queue on a channel of its own, since closing the channel is the only way to hand messages back in order.
+ * Confined to its receiver's thread.
+ */
+final class QueueReader {
+    private final Channel channel;
+    private final String queue;
+    private final Intake intake;
+    private final Buffer buffer;
+    private final Listener listener;
+
+    /** When each message arrived that has been taken and not acknowledged, by tag, oldest first. */
+    private final Map<Long, Long> taken = new LinkedHashMap<>();
+
+    private @Nullable String consumer;
+    private int prefetch;
+    private boolean flushed = true;
+    private volatile boolean closed;
+
+    /** A reader that takes over the channel, and consumes nothing yet. */
+    QueueReader(Channel channel, String queue, int shard, Intake intake) {
+        this.channel = channel;
+        this.queue = queue;
+        this.intake = intake;
+        this.buffer = new Buffer(shard, intake);
+        this.listener = new Listener();
+        channel.setDefaultConsumer(listener); // For what arrives after its consumer was cancelled.
+        channel.addShutdownListener(signal -> fail(Faults.translate(action(), signal)));
+    }
+
+    Channel channel() {
+        return channel;
+    }
+
+    String queue() {
+        return queue;
+    }
+
+    /** How many unacknowledged messages the server sends at most; 0 if none are consumed. */
+    int prefetch() {
+        return prefetch;
+    }
+
+    /** How many messages have been taken and not acknowledged. */
+    int held() {
+        return taken.size();
+    }
+
+    /** Replaces the consumer, which loses the order of what is handed back later. With 0 there is then none. */
+    void consume(int messages) {
+        run(() -> {
+            if (consumer != null) {
+                channel.basicCancel(consumer);
+                consumer = null;
+            }
+            prefetch = messages;
+            if (messages > 0) {
+                channel.basicQos(messages);
+                consumer = channel.basicConsume(queue, listener);
+            }
+        });
+    }
+
+    /** The next message that has arrived, or null. */
+    @Nullable
+    RabbitDelivery take() {
+        RabbitDelivery next = buffer.take();
+        if (next != null) {
+            taken.put(next.tag(), next.arrivedAt());
+        }
+        return next;
+    }
+
+    /** Hands back what has arrived and not been taken, in no particular order. */
+    void returnBuffered() {
+        run(() -> {
+            for (RabbitDelivery next = buffer.take(); next != null; next = buffer.take()) {
+                channel.basicNack(next.tag(), false, true);
+                flushed = false;
+            }
+        });
+    }
+
+    /**
+     * Acknowledges with one command those that are older than every unfinished message, and then the others in turn.
+     */
+    void ack(List<RabbitDelivery> done) {
+        done.forEach(delivery -> taken.remove(delivery.tag()));
+        long unfinished =
+                taken.isEmpty() ? Long.MAX_VALUE : taken.keySet().iterator().next();
+        OptionalLong prefix = done.stream()
+                .mapToLong(RabbitDelivery::tag)
+                .filter(tag -> tag < unfinished)
+                .max();
+        flushed = false;
+        run(() -> {
+            if (prefix.isPresent()) {
+                channel.basicAck(prefix.getAsLong(), true);
+            }
+            for (RabbitDelivery delivery : done) {
+                if (delivery.tag() > unfinished) {
+                    channel.basicAck(delivery.tag(), false);
+                }
+            }
+        });
+    }
+
+    /** Blocks until the queue has applied every acknowledgement. */
+    void flush() {
+        if (!flushed) {
+            catchUp();
+        }
+    }
+
+    /**
+     * Blocks until the queue has applied all that it was sent, and all that it sent has arrived. Acknowledgements get
+     * no answer, and a busy channel holds some back and drops them when it closes. Adding a consumer and removing it
+     * are answered by the queue itself, the first letting the held ones out and the second following them.
+     */
+    void catchUp() {
+        run(() -> {
+            channel.basicQos(1);
+            channel.basicCancel(channel.basicConsume(queue, false, Map.of("x-priority", -1), listener));
+        });
+        flushed = true;
+    }
+
+    /** How long the oldest unacknowledged message has been here. */
+    long ageNanos(long now) {
+        return now
+                - (taken.isEmpty()
+                        ? buffer.oldestArrival(now)
+                        : taken.values().iterator().next());
+    }
+
+    /** Stops listening, and returns the channel for the caller to close. */
+    Channel release() {
+        closed = true;
+        buffer.close();
+        return channel;
+    }
+
+    private interface Commands {
+        void send() throws IOException;
+    }
+
+    private void run(Commands commands) {
+        try {
+            commands.send();
+        } catch (IOException | ShutdownSignalException e) {
+            intake.throwIfFailed(); // It says more than that the channel is closed.
+            throw Faults.translate(action(), e);
+        }
+    }
+
+    private String action() {
+        return "read the queue " + quote(queue);
+    }
+
+    private void fail(TransportException why) {
+        if (!closed) {
+            intake.fail(why);
+        }
+    }
+
+    /** Runs on the connection's thread. */
+    private final class Listener extends DefaultConsumer {
+        Listener() {
+            super(channel);
+        }
+
+        @Override
+        public void handleDelivery(String tag, Envelope envelope, BasicProperties properties, byte[] body) {
+            if (!closed) {
+                buffer.add(envelope, properties, body);
+                intake.ring();
+            }
+        }
+
+        @Override
+        public void handleCancel(String tag) {
+            fail(new TransportException(
+                    Fault.MISSING,
+                    "RabbitMQ cancelled the consumer of the queue %s, which was deleted or lost its node."
+                            .formatted(quote(queue))));
+        }
+    }
+}
