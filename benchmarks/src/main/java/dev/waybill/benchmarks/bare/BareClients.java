@@ -10,6 +10,7 @@ public final class BareClients {
     public static Contender open(String url) throws Exception {
         return switch (url.substring(0, url.indexOf(':'))) {
             case "kafka" -> new BareKafka(url);
+            case "amqp" -> new BareRabbit(url);
             case "redis" -> new BareRedis(url);
             case "nats" -> new BareNats(url);
             default ->
