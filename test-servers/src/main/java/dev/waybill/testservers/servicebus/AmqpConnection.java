@@ -1,6 +1,7 @@
 package dev.waybill.testservers.servicebus;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -10,15 +11,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.apache.qpid.proton.Proton;
-import org.apache.qpid.proton.engine.Collector;
 import org.apache.qpid.proton.engine.Connection;
+import org.apache.qpid.proton.engine.Endpoint;
 import org.apache.qpid.proton.engine.Event;
 import org.apache.qpid.proton.engine.Link;
 import org.apache.qpid.proton.engine.Receiver;
 import org.apache.qpid.proton.engine.Sasl;
 import org.apache.qpid.proton.engine.Sender;
 import org.apache.qpid.proton.engine.Session;
-import org.apache.qpid.proton.engine.Transport;
 
 /** One AMQP connection: Proton's engine, its links, and what its tokens allow. */
 final class AmqpConnection implements Conversation {
@@ -28,13 +28,14 @@ final class AmqpConnection implements Conversation {
     final Namespace namespace;
 
     private final Runnable wantsToWrite;
-    private final Transport transport = Proton.transport();
+
     private final Connection connection = Proton.connection();
-    private final Collector events = Proton.collector();
+    private final ServerTransport transport = new ServerTransport(connection, this::handle);
     private final Sasl sasl;
     private final Set<ServerLink> links = new LinkedHashSet<>();
     private final Map<String, Keys.Grant> grants = new HashMap<>();
     private final Set<Mailbox> receivedFrom = new HashSet<>();
+    private final List<Endpoint> spent = new ArrayList<>();
 
     AmqpConnection(Namespace namespace, Runnable wantsToWrite) {
         this.namespace = namespace;
@@ -44,7 +45,7 @@ final class AmqpConnection implements Conversation {
         sasl = transport.sasl();
         sasl.server();
         sasl.setMechanisms("ANONYMOUS");
-        connection.collect(events);
+
         transport.bind(connection);
     }
 
@@ -58,15 +59,17 @@ final class AmqpConnection implements Conversation {
             if (sasl.getOutcome() == Sasl.PN_SASL_NONE && sasl.getRemoteMechanisms().length > 0) {
                 sasl.done(sasl.getRemoteMechanisms()[0].equals("ANONYMOUS") ? Sasl.PN_SASL_OK : Sasl.PN_SASL_AUTH);
             }
-            for (Event event; (event = events.peek()) != null; events.pop()) {
-                handle(event);
-            }
+            transport.report();
         }
     }
 
     @Override
     public ByteBuffer output() {
-        return transport.pending() > 0 ? transport.head() : ByteBuffer.allocate(0);
+        int pending = transport.pending();
+        // Only now are their last frames written. Proton miscounts references to one that is freed before its first.
+        spent.forEach(Endpoint::free);
+        spent.clear();
+        return pending > 0 ? transport.head() : ByteBuffer.allocate(0);
     }
 
     @Override
@@ -142,14 +145,14 @@ final class AmqpConnection implements Conversation {
                 Session session = event.getSession();
                 links.stream().filter(link -> link.belongsTo(session)).toList().forEach(ServerLink::close);
                 session.close();
-                session.free();
+                spent.add(session);
             }
             case LINK_REMOTE_OPEN -> attach(event.getLink());
             case LINK_REMOTE_CLOSE, LINK_REMOTE_DETACH -> {
                 if (event.getLink().getContext() instanceof ServerLink link) {
                     link.close();
                 }
-                event.getLink().free();
+                spent.add(event.getLink());
             }
             case LINK_FLOW -> {
                 if (event.getLink().getContext() instanceof ServerLink link) {

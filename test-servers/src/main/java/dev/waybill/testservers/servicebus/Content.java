@@ -23,7 +23,7 @@ final class Content {
     static final int MAX_BYTES = 256 * 1024;
 
     private static final int BATCH_FORMAT = 0x80013700;
-    private static final int MAX_BATCH_MESSAGES = 4500;
+
     private static final int MAX_HEADER_BYTES = 64 * 1024;
     private static final int MAX_PROPERTY_BYTES = 32 * 1024;
     private static final int MAX_ID_LENGTH = 128;
@@ -72,8 +72,8 @@ final class Content {
         for (Data data; (data = Codec.readIf(Data.class, in)) != null; ) {
             messages.add(of(data.getValue()));
         }
-        if (messages.isEmpty() || messages.size() > MAX_BATCH_MESSAGES) {
-            throw Refusal.Reason.NOT_ALLOWED.because("A batch must hold 1 to " + MAX_BATCH_MESSAGES + " messages.");
+        if (messages.isEmpty()) {
+            throw Refusal.Reason.NOT_ALLOWED.because("The batch holds no message.");
         }
         return messages;
     }

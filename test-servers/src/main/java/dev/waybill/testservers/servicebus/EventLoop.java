@@ -1,8 +1,8 @@
 package dev.waybill.testservers.servicebus;
 
-import dev.waybill.testservers.Ports;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
@@ -88,7 +88,7 @@ final class EventLoop {
     void listen(int port) throws IOException {
         listener = ServerSocketChannel.open();
         listener.setOption(StandardSocketOptions.SO_REUSEADDR, true);
-        listener.bind(new InetSocketAddress(Ports.HOST, port), 1024);
+        listener.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 1024);
         listener.configureBlocking(false).register(selector, SelectionKey.OP_ACCEPT);
     }
 

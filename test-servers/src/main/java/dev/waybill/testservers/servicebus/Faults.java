@@ -8,7 +8,7 @@ final class Faults {
     private record Plan(Fault fault, long lastRefused) {}
 
     private final Map<Operation, Plan> plans = new EnumMap<>(Operation.class);
-    private final long[] counts = new long[Operation.values().length];
+    private final Map<Operation, Long> counts = new EnumMap<>(Operation.class);
 
     void failNext(Operation operation, int times, Fault fault) {
         plans.put(operation, new Plan(fault, count(operation) + times));
@@ -23,12 +23,12 @@ final class Faults {
     }
 
     long count(Operation operation) {
-        return counts[operation.ordinal()];
+        return counts.getOrDefault(operation, 0L);
     }
 
     /** Counts one request, and throws if it is to fail. */
     void admit(Operation operation) {
-        long number = ++counts[operation.ordinal()];
+        long number = counts.merge(operation, 1L, Long::sum);
         Plan plan = plans.get(operation);
         if (plan != null && number <= plan.lastRefused()) {
             throw switch (plan.fault()) {

@@ -56,7 +56,7 @@ final class Peer {
         if (conversation == null) {
             return true;
         }
-        for (ByteBuffer output; (output = conversation.output()).hasRemaining(); ) {
+        for (ByteBuffer output = conversation.output(); output.hasRemaining(); output = conversation.output()) {
             int count = socket.write(output);
             if (count == 0) {
                 key.interestOps(SelectionKey.OP_READ | SelectionKey.OP_WRITE);

@@ -1,7 +1,6 @@
 package dev.waybill.testservers.servicebus;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import com.azure.core.amqp.exception.AmqpErrorCondition;
@@ -79,7 +78,9 @@ class PeekLockTest extends StandInCase {
 
         assertThat(letter.getDeadLetterReason()).isEqualTo("why");
         assertThat(letter.getDeadLetterErrorDescription()).isEqualTo("how");
-        catchThrowable(() -> dead.deadLetter(letter));
+        // The SDK takes the refusal for success, since both are the outcome "rejected".
+        dead.deadLetter(letter);
+        dead.renewMessageLock(letter);
         assertThat(view("q").deadLettered()).isEqualTo(1);
     }
 

@@ -11,6 +11,7 @@ import com.azure.messaging.servicebus.administration.models.CreateQueueOptions;
 import com.azure.messaging.servicebus.administration.models.CreateSubscriptionOptions;
 import java.time.Duration;
 import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
@@ -97,7 +98,7 @@ class SessionsTest extends StandInCase {
         take(holder);
         server.advance(Duration.ofSeconds(35));
         assertThat(holder.renewSessionLock())
-                .isAfter(OffsetDateTime.now(java.time.ZoneOffset.UTC).plusSeconds(30));
+                .isAfter(OffsetDateTime.now(ZoneOffset.UTC).plusSeconds(30));
         server.advance(Duration.ofSeconds(35));
         assertThat(view("q").lockedSessions()).containsExactly("a");
 

@@ -22,7 +22,12 @@ import com.azure.messaging.servicebus.ServiceBusSessionReceiverClient;
 import com.azure.messaging.servicebus.administration.ServiceBusAdministrationClient;
 import com.azure.messaging.servicebus.administration.ServiceBusAdministrationClientBuilder;
 import dev.waybill.testservers.Ports;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.time.Duration;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -130,6 +135,14 @@ abstract class StandInCase {
                 .sendMessages(Arrays.stream(bodies).map(ServiceBusMessage::new).toList());
     }
 
+    static OffsetDateTime inAnHour() {
+        return OffsetDateTime.now(ZoneOffset.UTC).plusHours(1);
+    }
+
+    Socket openSocket() throws IOException {
+        return new Socket(InetAddress.getLoopbackAddress(), server.port());
+    }
+
     EntityView view(String path) {
         return server.entity(path).orElseThrow();
     }
@@ -156,21 +169,25 @@ abstract class StandInCase {
     }
 
     static void assertRefused(AmqpErrorCondition condition, String words, ThrowingCallable call) {
+        AmqpException refusal = causeOf(call, AmqpException.class);
+        assertThat(refusal).hasMessageContaining(words);
+        assertThat(refusal.getErrorCondition()).isEqualTo(condition);
+    }
+
+    /** The innermost exception of a type among what the call throws. */
+    private static <T extends Throwable> T causeOf(ThrowingCallable call, Class<T> type) {
         Throwable thrown = catchThrowable(call);
-        assertThat(Stream.iterate(thrown, Objects::nonNull, Throwable::getCause))
-                .as("the causes of %s", thrown)
-                .anySatisfy(cause -> assertThat(cause).isInstanceOfSatisfying(AmqpException.class, amqp -> {
-                    assertThat(amqp.getErrorCondition()).isEqualTo(condition);
-                    assertThat(amqp).hasMessageContaining(words);
-                }));
+        return Stream.iterate(thrown, Objects::nonNull, Throwable::getCause)
+                .filter(type::isInstance)
+                .map(type::cast)
+                .reduce((outer, inner) -> inner)
+                .orElseThrow(
+                        () -> new AssertionError("Expected " + type.getSimpleName() + ", but got " + thrown, thrown));
     }
 
     /** The SDK makes this exception of "not allowed" and "not implemented". */
     static void assertNotAllowed(String words, ThrowingCallable call) {
-        assertThatThrownBy(call)
-                .rootCause()
-                .isInstanceOf(UnsupportedOperationException.class)
-                .hasMessageContaining(words);
+        assertThat(causeOf(call, UnsupportedOperationException.class)).hasMessageContaining(words);
     }
 
     static void assertRefused(int status, String words, ThrowingCallable call) {
