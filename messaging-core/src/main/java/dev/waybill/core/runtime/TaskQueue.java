@@ -32,6 +32,7 @@ public final class TaskQueue implements Executor {
     private final AtomicInteger begun = new AtomicInteger();
     private final Crew crew;
     private volatile @Nullable Thread standingBy;
+    private volatile boolean streaming;
 
     /** A queue that runs up to {@code limit} tasks at a time. */
     public TaskQueue(Executor threads, int limit) {
@@ -55,6 +56,10 @@ public final class TaskQueue implements Executor {
 
     /** The crew counts this thread as starting meanwhile, so it recruits no other. */
     private void standBy() {
+        if (streaming) { // The last worker outran a stream of tasks. Let them gather, or each few would cost a thread.
+            streaming = false;
+            LockSupport.parkNanos(STAND_BY_NANOS);
+        }
         standingBy = Thread.currentThread();
         for (int begunMeanwhile = BRISK; !workers.isEmpty() && begunMeanwhile >= (isCrowded() ? 1 : BRISK); ) {
             int before = begun.get();
@@ -70,6 +75,7 @@ public final class TaskQueue implements Executor {
 
     private void drain() {
         workers.add(Thread.currentThread());
+        int before = begun.get();
         try {
             for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
                 if (!tasks.isEmpty()) {
@@ -79,6 +85,7 @@ public final class TaskQueue implements Executor {
                 task.run();
             }
         } finally {
+            streaming = begun.get() - before >= STREAM;
             workers.remove(Thread.currentThread());
             LockSupport.unpark(standingBy);
         }
