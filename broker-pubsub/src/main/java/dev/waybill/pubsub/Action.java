@@ -11,15 +11,12 @@ import java.util.Objects;
 /** What Waybill asks of Pub/Sub, and how each request's failure reads. */
 enum Action {
     CONNECT("connect to", "valid credentials"),
-    GET_TOPIC("look up", "pubsub.topics.get"),
-    CREATE_TOPIC("create", "pubsub.topics.create, or provision=false if it exists"),
+    GET_TOPIC("look up", "pubsub.topics.get, or provision=false if it exists"),
+    CREATE_TOPIC("create", "pubsub.topics.create"),
     LIST_SUBSCRIPTIONS("list the subscriptions of", "pubsub.topics.get"),
     PUBLISH("publish to", "pubsub.topics.publish"),
-    GET_SUBSCRIPTION("look up", "pubsub.subscriptions.get"),
+    GET_SUBSCRIPTION("look up", "pubsub.subscriptions.get, or provision=false if it exists"),
     CREATE_SUBSCRIPTION("create", "pubsub.subscriptions.create, and pubsub.topics.attachSubscription on its topic"),
-    DECLARE_GROUP(
-            "create",
-            "pubsub.subscriptions.create and pubsub.topics.attachSubscription, or provision=false if it exists"),
     DELETE_SUBSCRIPTION("delete", "pubsub.subscriptions.delete"),
     CONSUME("receive from", "pubsub.subscriptions.consume");
 

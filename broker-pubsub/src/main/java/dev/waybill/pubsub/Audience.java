@@ -1,5 +1,6 @@
 package dev.waybill.pubsub;
 
+import com.google.api.gax.rpc.StatusCode.Code;
 import dev.waybill.spi.Deadline;
 import dev.waybill.spi.TransportException;
 import dev.waybill.spi.TransportException.Fault;
@@ -67,7 +68,7 @@ final class Audience {
 
     /** Publishing goes on with only the right to publish, and while administrative calls are throttled. */
     private void excuse(TransportException failure) {
-        if (failure.fault() == Fault.DENIED) {
+        if (Action.code(failure) == Code.PERMISSION_DENIED) {
             if (!warned) {
                 warned = true;
                 LOG.warn(

@@ -24,6 +24,7 @@ import java.util.function.Supplier;
  */
 final class PullReceiver implements Receiver {
     private static final int MOST_PULLS = 4;
+    private static final Duration TENDING = Duration.ofSeconds(1);
     private static final Duration CLOSING = Duration.ofSeconds(1);
 
     /** The emulator puts a nacked message behind its key's later ones, but keeps the order when a lease ends. */
@@ -132,7 +133,7 @@ final class PullReceiver implements Receiver {
             if (woken || deadline.hasPassed()) {
                 return List.of();
             }
-            wait = Math.min(Math.min(again, deadline.nanosLeft()), CLOSING.toNanos());
+            wait = Math.min(Math.min(again, deadline.nanosLeft()), TENDING.toNanos());
         }
     }
 

@@ -49,41 +49,40 @@ final class Subscriptions {
     }
 
     /**
-     * Makes sure of a group's subscription. One that may be neither looked at nor created is left for the first pull to
-     * find, so that the right to consume is enough.
+     * Makes sure of a group's subscription. Unless it may be created, one that may not be looked at is left for the
+     * first pull to find: the right to consume is enough.
      *
      * @return whether it was seen
      */
     boolean declare(Destination topic, String group, StartAt start, boolean create) {
         String name = names.subscription(topic, group);
-        Optional<Subscription> found;
+        Optional<Subscription> found = create
+                ? Optional.of(Calls.awaitUnless(Code.NOT_FOUND, get(name)).orElseGet(() -> createLasting(name, topic, start)))
+                : findProvisioned(name, topic);
+        found.ifPresent(subscription -> checkServes(subscription, topic));
+        return found.isPresent();
+    }
+
+    private Optional<Subscription> findProvisioned(String name, Destination topic) {
         try {
-            found = Calls.awaitUnless(Code.PERMISSION_DENIED, get(name));
+            return Calls.awaitUnless(Code.PERMISSION_DENIED, get(name));
         } catch (TransportException e) {
             if (e.fault() != Fault.MISSING) {
                 throw e;
             }
-            if (!create) {
-                throw new TransportException(
-                        Fault.MISSING,
-                        "The subscription %s does not exist, and provision is false. Create it on %s%s."
-                                .formatted(name, names.topic(topic), topic.keyed() ? ", with message ordering" : ""),
-                        e);
-            }
-            found = Optional.empty();
+            throw new TransportException(
+                    Fault.MISSING,
+                    "The subscription %s does not exist, and provision is false. Create it on %s%s."
+                            .formatted(name, names.topic(topic), topic.keyed() ? ", with message ordering" : ""),
+                    e);
         }
-        if (found.isEmpty() && create) {
-            Duration retention = topic.kind() == Destination.Kind.REQUESTS
-                    ? SHORTEST_RETENTION
-                    : emulated ? LONGEST_EMULATED_RETENTION : LONGEST_RETENTION;
-            ExpirationPolicy never = ExpirationPolicy.getDefaultInstance();
-            if (create(Action.DECLARE_GROUP, subscription(name, topic, retention, never), start)) {
-                return true;
-            }
-            found = Calls.awaitUnless(Code.PERMISSION_DENIED, get(name));
-        }
-        found.ifPresent(subscription -> checkServes(subscription, topic));
-        return found.isPresent();
+    }
+
+    private Subscription createLasting(String name, Destination topic, StartAt start) {
+        Duration longest = emulated ? LONGEST_EMULATED_RETENTION : LONGEST_RETENTION;
+        Duration retention = topic.kind() == Destination.Kind.REQUESTS ? SHORTEST_RETENTION : longest;
+        ExpirationPolicy never = ExpirationPolicy.getDefaultInstance();
+        return create(subscription(name, topic, retention, never), start).orElseGet(() -> Calls.await(get(name)));
     }
 
     /** Creates a subscription that expires if its process dies, and returns its name. */
@@ -93,7 +92,7 @@ final class Subscriptions {
                 topic.kind() == Destination.Kind.REPLIES ? SHORTEST_RETENTION : SOONEST_EXPIRY.dividedBy(2);
         ExpirationPolicy soon =
                 ExpirationPolicy.newBuilder().setTtl(proto(SOONEST_EXPIRY)).build();
-        create(Action.CREATE_SUBSCRIPTION, subscription(name, topic, retention, soon), start);
+        create(subscription(name, topic, retention, soon), start);
         return name;
     }
 
@@ -139,20 +138,15 @@ final class Subscriptions {
                 .build();
     }
 
-    /** Returns false if it exists already. */
-    private boolean create(Action action, Subscription subscription, StartAt start) {
+    /** Empty if it exists already. */
+    private Optional<Subscription> create(Subscription subscription, StartAt start) {
         String name = subscription.getName();
         Optional<Instant> past = past(subscription.getTopic(), start);
-        boolean created = Calls.awaitUnless(
-                        Code.ALREADY_EXISTS,
-                        calls.retrying(
-                                action,
-                                name,
-                                client.createSubscriptionCallable(),
-                                subscription,
-                                Deadline.after(timeout)))
-                .isPresent();
-        if (created) {
+        Optional<Subscription> created = Calls.awaitUnless(
+                Code.ALREADY_EXISTS,
+                calls.retrying(Action.CREATE_SUBSCRIPTION, name, client.createSubscriptionCallable(), subscription, Deadline.after(timeout)));
+        // A private one that exists was made by an earlier attempt of this same call.
+        if (created.isPresent() || Names.isPrivate(name)) {
             past.ifPresent(time -> seek(name, time));
         }
         return created;

@@ -10,7 +10,6 @@ import dev.waybill.spi.Destination;
 import dev.waybill.spi.Layout;
 import dev.waybill.spi.Layout.Keying;
 import dev.waybill.spi.TransportException;
-import dev.waybill.spi.TransportException.Fault;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -34,20 +33,11 @@ final class Topics {
         this.timeout = timeout;
     }
 
-    /** One that may not be looked at is taken to exist, so that the right to publish is enough. */
+    /** Unless it may be created, one that may not be looked at is taken to exist: the right to publish is enough. */
     Layout declare(String name, Destination wanted, boolean create) {
-        Optional<Topic> topic;
-        try {
-            topic = find(name);
-        } catch (TransportException e) {
-            if (e.fault() != Fault.MISSING || !create) {
-                throw e;
-            }
-            topic = Optional.empty();
-        }
-        if (topic.isEmpty() && create) {
-            topic = create(name, wanted);
-        }
+        Optional<Topic> topic = create
+                ? Optional.of(Calls.awaitUnless(Code.NOT_FOUND, get(name)).orElseGet(() -> create(name, wanted)))
+                : Calls.awaitUnless(Code.PERMISSION_DENIED, get(name));
         Keying keying =
                 switch (topic.map(found -> found.getLabelsOrDefault(KEYING, "")).orElse("")) {
                     case "keyed" -> Keying.KEYED;
@@ -61,7 +51,7 @@ final class Topics {
 
     /** Whether the topic is known to keep messages for subscriptions that do not exist yet. */
     boolean retains(String name) {
-        return find(name).filter(Topic::hasMessageRetentionDuration).isPresent();
+        return Calls.awaitUnless(Code.PERMISSION_DENIED, get(name)).filter(Topic::hasMessageRetentionDuration).isPresent();
     }
 
     /** Whether the topic has any subscription but private ones. */
@@ -100,15 +90,12 @@ final class Topics {
         }
     }
 
-    /** Empty without the right to look. */
-    private Optional<Topic> find(String name) {
+    private CompletableFuture<Topic> get(String name) {
         GetTopicRequest request = GetTopicRequest.newBuilder().setTopic(name).build();
-        return Calls.awaitUnless(
-                Code.PERMISSION_DENIED,
-                calls.retrying(Action.GET_TOPIC, name, client.getTopicCallable(), request, Deadline.after(timeout)));
+        return calls.retrying(Action.GET_TOPIC, name, client.getTopicCallable(), request, Deadline.after(timeout));
     }
 
-    private Optional<Topic> create(String name, Destination wanted) {
+    private Topic create(String name, Destination wanted) {
         Topic topic = Topic.newBuilder()
                 .setName(name)
                 .putLabels(KEYING, wanted.keyed() ? "keyed" : "unkeyed")
@@ -121,6 +108,6 @@ final class Topics {
                                 client.createTopicCallable(),
                                 topic,
                                 Deadline.after(timeout)))
-                .or(() -> find(name));
+                .orElseGet(() -> Calls.await(get(name)));
     }
 }
