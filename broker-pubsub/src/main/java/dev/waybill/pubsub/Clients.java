@@ -1,5 +1,6 @@
 package dev.waybill.pubsub;
 
+import com.google.api.gax.batching.BatchingSettings;
 import com.google.api.gax.core.BackgroundResource;
 import com.google.api.gax.core.FixedExecutorProvider;
 import com.google.api.gax.core.NoCredentialsProvider;
@@ -60,12 +61,16 @@ final class Clients implements AutoCloseable {
         this.customizers = customizers;
     }
 
-    /** A new client for topics, which tries each call once. */
+    /** A new client for topics, which sends each request as it is, once. */
     PublisherStub publisher() {
         return open(() -> {
             PublisherStubSettings.Builder settings =
                     configured(PublisherStubSettings.newBuilder(), PUBLISHING_CONNECTIONS);
             settings.unaryMethodSettingsBuilders().forEach(Clients::tryOnce);
+            // The stub's own batching would merge requests with different ordering keys, which Pub/Sub refuses.
+            settings.publishSettings()
+                    .setBatchingSettings(
+                            BatchingSettings.newBuilder().setIsEnabled(false).build());
             return settings.build().createStub();
         });
     }

@@ -57,7 +57,8 @@ final class Subscriptions {
     boolean declare(Destination topic, String group, StartAt start, boolean create) {
         String name = names.subscription(topic, group);
         Optional<Subscription> found = create
-                ? Optional.of(Calls.awaitUnless(Code.NOT_FOUND, get(name)).orElseGet(() -> createLasting(name, topic, start)))
+                ? Optional.of(
+                        Calls.awaitUnless(Code.NOT_FOUND, get(name)).orElseGet(() -> createLasting(name, topic, start)))
                 : findProvisioned(name, topic);
         found.ifPresent(subscription -> checkServes(subscription, topic));
         return found.isPresent();
@@ -144,7 +145,12 @@ final class Subscriptions {
         Optional<Instant> past = past(subscription.getTopic(), start);
         Optional<Subscription> created = Calls.awaitUnless(
                 Code.ALREADY_EXISTS,
-                calls.retrying(Action.CREATE_SUBSCRIPTION, name, client.createSubscriptionCallable(), subscription, Deadline.after(timeout)));
+                calls.retrying(
+                        Action.CREATE_SUBSCRIPTION,
+                        name,
+                        client.createSubscriptionCallable(),
+                        subscription,
+                        Deadline.after(timeout)));
         // A private one that exists was made by an earlier attempt of this same call.
         if (created.isPresent() || Names.isPrivate(name)) {
             past.ifPresent(time -> seek(name, time));

@@ -51,7 +51,9 @@ final class Topics {
 
     /** Whether the topic is known to keep messages for subscriptions that do not exist yet. */
     boolean retains(String name) {
-        return Calls.awaitUnless(Code.PERMISSION_DENIED, get(name)).filter(Topic::hasMessageRetentionDuration).isPresent();
+        return Calls.awaitUnless(Code.PERMISSION_DENIED, get(name))
+                .filter(Topic::hasMessageRetentionDuration)
+                .isPresent();
     }
 
     /** Whether the topic has any subscription but private ones. */

@@ -34,7 +34,8 @@ class FormatTest {
         PubsubMessage unordered = MessageFormat.write(new Plain(bytes("c-7"), BODY, List.of(ID)), "");
 
         assertThat(keyed.getOrderingKey()).isEqualTo("c-7");
-        assertThat(keyed.getAttributesMap()).isEqualTo(Map.of("ce-id", "1", "city", "Köln", "waybill-packed", "google=x"));
+        assertThat(keyed.getAttributesMap())
+                .isEqualTo(Map.of("ce-id", "1", "city", "Köln", "waybill-packed", "google=x"));
         assertThat(unordered.getAttributesMap()).isEqualTo(Map.of("ce-id", "1", "ce-partitionkey", "c-7"));
         assertThat(MessageFormat.orderingKey(new byte[0])).isEqualTo("waybill-e3b0c44298fc1c14");
     }
@@ -43,10 +44,12 @@ class FormatTest {
     void overflowIsPinnedAndTakesOnlyWhatIsTooLong() {
         List<Header> headers = List.of(ID, Header.of("fits", "x".repeat(1024)), Header.of("jw", "x".repeat(1025)));
 
-        Map<String, String> attributes = MessageFormat.write(new Plain(null, BODY, headers), "").getAttributesMap();
+        Map<String, String> attributes =
+                MessageFormat.write(new Plain(null, BODY, headers), "").getAttributesMap();
 
         assertThat(attributes).containsOnlyKeys("ce-id", "fits", "waybill-overflow-0", "waybill-overflow-1");
-        assertThat(Base64.getDecoder().decode(attributes.get("waybill-overflow-0") + attributes.get("waybill-overflow-1")))
+        assertThat(Base64.getDecoder()
+                        .decode(attributes.get("waybill-overflow-0") + attributes.get("waybill-overflow-1")))
                 .startsWith(0, 0, 0, 2, 'j', 'w', 0, 0, 4, 1, 'x')
                 .hasSize(4 + 2 + 4 + 1025);
     }
@@ -72,10 +75,15 @@ class FormatTest {
             Frame read = MessageFormat.read(message);
 
             assertThat(message.getOrderingKeyBytes().size()).isLessThanOrEqualTo(1024);
-            assertThat(message.getAttributesMap()).hasSizeLessThanOrEqualTo(100).containsKey("ce-id").allSatisfy((name, value) -> {
-                assertThat(name.toLowerCase(Locale.ROOT)).doesNotStartWith("goog").hasSizeBetween(1, 256);
-                assertThat(bytes(value).length).isLessThanOrEqualTo(1024);
-            });
+            assertThat(message.getAttributesMap())
+                    .hasSizeLessThanOrEqualTo(100)
+                    .containsKey("ce-id")
+                    .allSatisfy((name, value) -> {
+                        assertThat(name.toLowerCase(Locale.ROOT))
+                                .doesNotStartWith("goog")
+                                .hasSizeBetween(1, 256);
+                        assertThat(bytes(value).length).isLessThanOrEqualTo(1024);
+                    });
             assertThat(read.key()).isEqualTo(key);
             assertThat(read.body()).isEqualTo(frame.body());
             assertThat(read.headers().stream().collect(groupingBy(Header::name)))
@@ -85,7 +93,8 @@ class FormatTest {
 
     @Test
     void whatTheServiceWouldRefuseNeverJoinsABatch() {
-        assertThatThrownBy(() -> MessageFormat.write(new Plain(null, BODY, List.of(new Header("h", new byte[80_000]))), ""))
+        assertThatThrownBy(() ->
+                        MessageFormat.write(new Plain(null, BODY, List.of(new Header("h", new byte[80_000]))), ""))
                 .isInstanceOf(TransportException.class)
                 .hasMessageContaining("100 attributes");
         assertThatThrownBy(() -> MessageFormat.write(new Plain(null, new byte[0], List.of()), ""))
@@ -95,7 +104,9 @@ class FormatTest {
     @Test
     void overflowThatIsNoneStaysAHeader() {
         for (String junk : List.of("not base64!", "AAAA", "f////w==", "/////g==")) {
-            PubsubMessage message = PubsubMessage.newBuilder().putAttributes("waybill-overflow-0", junk).build();
+            PubsubMessage message = PubsubMessage.newBuilder()
+                    .putAttributes("waybill-overflow-0", junk)
+                    .build();
 
             assertThat(MessageFormat.read(message).headers()).contains(Header.of("waybill-overflow-0", junk));
         }
@@ -109,7 +120,11 @@ class FormatTest {
         Map<String, List<String>> owners = new HashMap<>();
         for (int round = 0; round < 20_000; round++) {
             List<String> pair = IntStream.range(0, 2)
-                    .mapToObj(i -> String.join("", random.ints(1 + random.nextInt(2), 0, parts.size()).mapToObj(parts::get).toList()))
+                    .mapToObj(i -> String.join(
+                            "",
+                            random.ints(1 + random.nextInt(2), 0, parts.size())
+                                    .mapToObj(parts::get)
+                                    .toList()))
                     .toList();
             Destination topic = new Destination(pair.get(0), Destination.Kind.TOPIC, false, 1);
             String subscription = names.subscription(topic, pair.get(1));
@@ -119,7 +134,8 @@ class FormatTest {
             assertThat(Names.isPrivate(subscription)).isFalse();
             assertThat(Names.isPrivate(names.privateSubscription(topic))).isTrue();
             assertThat(owners.computeIfAbsent(subscription, name -> pair)).isEqualTo(pair);
-            assertThat(owners.computeIfAbsent(names.topic(topic), name -> pair.subList(0, 1))).containsExactly(pair.get(0));
+            assertThat(owners.computeIfAbsent(names.topic(topic), name -> pair.subList(0, 1)))
+                    .containsExactly(pair.get(0));
         }
     }
 

@@ -67,7 +67,8 @@ class ReceivingTest extends PubSubCase {
         List<String> got = payloads(broker, KEYED, group("billing"));
 
         wire.fail(Status.PERMISSION_DENIED, PullRequest.class);
-        eventually(() -> assertThat(broker.health().problems()).anyMatch(problem -> problem.contains("pubsub.subscriptions.consume")));
+        eventually(() -> assertThat(broker.health().problems())
+                .anyMatch(problem -> problem.contains("pubsub.subscriptions.consume")));
         operator.publish(KEYED, "a1");
         wire.relent();
 
@@ -162,7 +163,8 @@ class ReceivingTest extends PubSubCase {
     void keyWithALongBacklogBehindASlowMessageHoldsUpNoOther() {
         operator.admin().declare(KEYED, "billing");
         for (String key : List.of("a", "b", "c")) {
-            operator.publishAll(KEYED, IntStream.range(0, 300).mapToObj(i -> key + i).toList());
+            operator.publishAll(
+                    KEYED, IntStream.range(0, 300).mapToObj(i -> key + i).toList());
         }
         connect().subscribe(KEYED, group("billing").concurrency(4), message -> {
             started.add(message.payload());

@@ -41,9 +41,15 @@ class ResourcesTest extends PubSubCase {
                         tuple("keyed", Map.of("waybill-keying", "keyed")),
                         tuple("waybill.dead.keyed.billing", Map.of("waybill-keying", "unkeyed")));
         assertThat(wire.sent(Subscription.class))
-                .allMatch(made -> made.hasExpirationPolicy() && !made.getExpirationPolicy().hasTtl(), "never expires")
+                .allMatch(
+                        made -> made.hasExpirationPolicy()
+                                && !made.getExpirationPolicy().hasTtl(),
+                        "never expires")
                 .allMatch(made -> made.getAckDeadlineSeconds() == 10 && !made.hasDeadLetterPolicy())
-                .extracting(made -> Names.id(made.getName()), Subscription::getEnableMessageOrdering, ResourcesTest::retention)
+                .extracting(
+                        made -> Names.id(made.getName()),
+                        Subscription::getEnableMessageOrdering,
+                        ResourcesTest::retention)
                 .containsExactly(
                         tuple("keyed~billing", true, Duration.ofDays(31)),
                         tuple("waybill.dead.keyed.billing", false, Duration.ofDays(31)),
@@ -61,12 +67,14 @@ class ResourcesTest extends PubSubCase {
 
         assertThat(wire.sent(Subscription.class))
                 .allMatch(made -> made.getExpirationPolicy().getTtl().equals(Durations.fromDays(1)), "expires")
-                .extracting(made -> Names.id(made.getName()).replaceAll("[0-9a-f-]{36}$", "ID"), ResourcesTest::retention)
+                .extracting(
+                        made -> Names.id(made.getName()).replaceAll("[0-9a-f-]{36}$", "ID"), ResourcesTest::retention)
                 .containsExactly(
                         tuple("private~~keyed~ID", Duration.ofHours(12)),
                         tuple("private~~waybill.replies.shop~ID", Duration.ofMinutes(10)));
         broker.close();
-        eventually(() -> assertThat(subscriptions().listSubscriptions("projects/" + project).iterateAll())
+        eventually(() -> assertThat(
+                        subscriptions().listSubscriptions("projects/" + project).iterateAll())
                 .extracting(Subscription::getName)
                 .containsExactly(subscription("waybill.requests.echo")));
     }
@@ -78,7 +86,9 @@ class ResourcesTest extends PubSubCase {
             operator.publish(Topic.text(name), name);
 
             eventually(() -> assertThat(got).containsExactly(name));
-            assertThat(subscriptions().getSubscription(subscription("wb~" + name + "~1")).getTopic())
+            assertThat(subscriptions()
+                            .getSubscription(subscription("wb~" + name + "~1"))
+                            .getTopic())
                     .isEqualTo(topic("wb~" + name));
         }
     }
@@ -87,7 +97,8 @@ class ResourcesTest extends PubSubCase {
     void plainClientsReadAndWriteABoundTopic() {
         topics().createTopic(topic("legacy+feed"));
         for (String id : List.of("theirs", "ours")) {
-            subscriptions().createSubscription(subscription(id), topic("legacy+feed"), PushConfig.getDefaultInstance(), 0);
+            subscriptions()
+                    .createSubscription(subscription(id), topic("legacy+feed"), PushConfig.getDefaultInstance(), 0);
         }
         MessageBroker broker = connect(builder -> builder.name("shop")
                 .option("bind.topic.plain", topic("legacy+feed"))
@@ -95,7 +106,10 @@ class ResourcesTest extends PubSubCase {
         List<Message<String>> got = collect(broker, PLAIN, group("billing"));
 
         broker.publish(PLAIN, "out", PublishOptions.defaults().id("m-1").header("tenant", "acme"));
-        PubsubMessage read = subscriptions().pull(subscription("theirs"), 1).getReceivedMessages(0).getMessage();
+        PubsubMessage read = subscriptions()
+                .pull(subscription("theirs"), 1)
+                .getReceivedMessages(0)
+                .getMessage();
         PubsubMessage theirs = PubsubMessage.newBuilder()
                 .setData(ByteString.copyFromUtf8("in"))
                 .setOrderingKey("k")
@@ -105,7 +119,17 @@ class ResourcesTest extends PubSubCase {
 
         assertThat(read.getData().toStringUtf8()).isEqualTo("out");
         assertThat(read.getAttributesMap())
-                .containsAllEntriesOf(Map.of("ce-specversion", "1.0", "ce-id", "m-1", "ce-source", "shop", "ce-type", "plain", "tenant", "acme"));
+                .containsAllEntriesOf(Map.of(
+                        "ce-specversion",
+                        "1.0",
+                        "ce-id",
+                        "m-1",
+                        "ce-source",
+                        "shop",
+                        "ce-type",
+                        "plain",
+                        "tenant",
+                        "acme"));
         eventually(() -> assertThat(got)
                 .extracting(Message::payload, Message::id, Message::key, Message::headers)
                 .contains(tuple("in", id, Optional.of("k"), Map.of("colour", "red"))));
@@ -115,10 +139,17 @@ class ResourcesTest extends PubSubCase {
     void subscriptionThatCannotServeIsRefusedWithTheReason() {
         operator.admin().declare(KEYED);
         operator.admin().declare(PLAIN, "billing");
-        subscriptions().createSubscription(subscription("keyed~audit"), topic("keyed"), PushConfig.getDefaultInstance(), 0);
+        subscriptions()
+                .createSubscription(subscription("keyed~audit"), topic("keyed"), PushConfig.getDefaultInstance(), 0);
         MessageBroker broker = connect(builder -> builder.provision(false).option("bind.group.stray", "plain~billing"));
 
-        Map.of("audit", "lacks message ordering", "stray", "belongs to " + topic("plain"), "absent", subscription("keyed~absent"))
+        Map.of(
+                        "audit",
+                        "lacks message ordering",
+                        "stray",
+                        "belongs to " + topic("plain"),
+                        "absent",
+                        subscription("keyed~absent"))
                 .forEach((name, reason) -> assertThatThrownBy(() -> collect(broker, KEYED, group(name)))
                         .isInstanceOf(ConfigurationException.class)
                         .hasMessageContaining(reason));
@@ -130,7 +161,9 @@ class ResourcesTest extends PubSubCase {
 
         subscriptions().deleteSubscription(subscription("plain~billing"));
 
-        eventually(() -> assertThat(topics().listTopicSubscriptions(topic("plain")).iterateAll()).hasSize(1));
+        eventually(
+                () -> assertThat(topics().listTopicSubscriptions(topic("plain")).iterateAll())
+                        .hasSize(1));
         operator.publish(PLAIN, "after");
         eventually(() -> assertThat(got).containsExactly("after"));
     }
@@ -157,7 +190,8 @@ class ResourcesTest extends PubSubCase {
         eventually(() -> assertThat(Instant.now()).isAfter(between.plusMillis(5)));
         operator.publish(PLAIN, "after");
 
-        List<String> got = payloads(operator, PLAIN, group("late").concurrency(1).startAt(StartAt.instant(between)));
+        List<String> got =
+                payloads(operator, PLAIN, group("late").concurrency(1).startAt(StartAt.instant(between)));
 
         eventually(() -> assertThat(got).containsExactly("after"));
     }
@@ -172,7 +206,10 @@ class ResourcesTest extends PubSubCase {
         broker.admin().declare(KEYED, "billing");
 
         assertThat(wire.sent(SeekRequest.class))
-                .extracting(SeekRequest::getSubscription, SeekRequest::hasTime, seek -> seek.getTime().getSeconds())
+                .extracting(
+                        SeekRequest::getSubscription,
+                        SeekRequest::hasTime,
+                        seek -> seek.getTime().getSeconds())
                 .containsExactly(tuple(subscription("plain~billing"), true, 0L));
     }
 
@@ -182,7 +219,8 @@ class ResourcesTest extends PubSubCase {
         for (Topic<String> topic : List.of(PLAIN, KEYED)) {
             assertThatThrownBy(() -> collect(operator, topic, group("late").startAt(StartAt.instant(Instant.EPOCH))))
                     .isInstanceOf(MessagingNotSupportedException.class);
-            assertThat(topics().listTopicSubscriptions(topic(topic.name())).iterateAll()).isEmpty();
+            assertThat(topics().listTopicSubscriptions(topic(topic.name())).iterateAll())
+                    .isEmpty();
         }
     }
 

@@ -62,7 +62,8 @@ class RightsTest extends PubSubCase {
         operator.admin().declare(PLAIN);
         denyAdministration();
 
-        assertThatThrownBy(() -> connect().publish(PLAIN, "x")).hasMessageContainingAll("pubsub.topics.get", "provision=false");
+        assertThatThrownBy(() -> connect().publish(PLAIN, "x"))
+                .hasMessageContainingAll("pubsub.topics.get", "provision=false");
         assertThat(wire.sent(PublishRequest.class)).isEmpty();
     }
 
@@ -76,21 +77,27 @@ class RightsTest extends PubSubCase {
                 .hasMessageContaining("pubsub.subscriptions.consume");
         assertThatThrownBy(() -> broker.publish(PLAIN, "x"))
                 .hasMessageContainingAll("pubsub.topics.publish", topic("plain"))
-                .isInstanceOfSatisfying(PublishException.class, e -> assertThat(e.isOutcomeUnknown()).isFalse());
+                .isInstanceOfSatisfying(
+                        PublishException.class,
+                        e -> assertThat(e.isOutcomeUnknown()).isFalse());
         assertThat(wire.sent(PublishRequest.class)).hasSize(1);
     }
 
     @Test
     void refusedCredentialsAndSilenceFailTheConnection() {
         wire.fail(Status.UNAUTHENTICATED, GetTopicRequest.class);
-        assertThatThrownBy(this::connect).isInstanceOf(BrokerAccessException.class).hasMessageContaining("credentials");
+        assertThatThrownBy(this::connect)
+                .isInstanceOf(BrokerAccessException.class)
+                .hasMessageContaining("credentials");
 
         wire.relent();
         wire.fail(Status.UNAVAILABLE, GetTopicRequest.class);
         assertThatThrownBy(() -> connect(builder -> builder.connectTimeout(Duration.ofSeconds(1))))
                 .isInstanceOf(BrokerUnavailableException.class)
                 .hasMessageContaining("127.0.0.1");
-        assertThat(wire.channel.isShutdown()).as("the application's channel is shut down").isFalse();
+        assertThat(wire.channel.isShutdown())
+                .as("the application's channel is shut down")
+                .isFalse();
     }
 
     private void denyAdministration() {

@@ -49,7 +49,8 @@ class SendingTest extends PubSubCase {
                 .mapToObj(i -> "a" + i + (i > 2_480 ? "x".repeat(600_000) : ""))
                 .toList();
 
-        List<CompletableFuture<Receipt>> sends = texts.stream().map(text -> broker.publishAsync(KEYED, text)).toList();
+        List<CompletableFuture<Receipt>> sends =
+                texts.stream().map(text -> broker.publishAsync(KEYED, text)).toList();
         eventually(() -> assertThat(wire.sent(PublishRequest.class)).hasSize(1));
         broker.publishAll(KEYED, List.of("b1", "c1", "b2", "c2"));
         verdict.complete(Status.UNAVAILABLE);
@@ -59,7 +60,10 @@ class SendingTest extends PubSubCase {
         assertThat(requests).hasSizeLessThan(40).allSatisfy(request -> {
             assertThat(request.getMessagesCount()).isLessThanOrEqualTo(1_000);
             assertThat(request.getSerializedSize()).isLessThan(10_000_000);
-            assertThat(request.getMessagesList().stream().map(PubsubMessage::getOrderingKey).distinct()).hasSize(1);
+            assertThat(request.getMessagesList().stream()
+                            .map(PubsubMessage::getOrderingKey)
+                            .distinct())
+                    .hasSize(1);
         });
         assertThat(requests.stream()
                         .skip(1)
@@ -98,7 +102,8 @@ class SendingTest extends PubSubCase {
         wire.fail(Status.UNAVAILABLE, 1, PublishRequest.class::isInstance);
         wire.fail(Status.PERMISSION_DENIED, PublishRequest.class);
 
-        assertThat(failure(connect().publishAsync(PLAIN, "x")).isOutcomeUnknown()).isTrue();
+        assertThat(failure(connect().publishAsync(PLAIN, "x")).isOutcomeUnknown())
+                .isTrue();
     }
 
     @Test
@@ -135,7 +140,10 @@ class SendingTest extends PubSubCase {
                 ListTopicSubscriptionsResponse.class,
                 page -> wire.sent(ListTopicSubscriptionsRequest.class).size() > 1
                         ? page
-                        : page.toBuilder().clearSubscriptions().setNextPageToken(page.getSubscriptions(0)).build());
+                        : page.toBuilder()
+                                .clearSubscriptions()
+                                .setNextPageToken(page.getSubscriptions(0))
+                                .build());
         MessageBroker broker = connect();
 
         Collections.nCopies(3, "x").forEach(text -> broker.publish(PLAIN, text));
@@ -147,6 +155,8 @@ class SendingTest extends PubSubCase {
 
     private static PublishException failure(CompletableFuture<Receipt> send) {
         assertThat(send).failsWithin(PATIENCE);
-        return (PublishException) send.handle((receipt, thrown) -> thrown instanceof PublishException ? thrown : thrown.getCause()).join();
+        return (PublishException)
+                send.handle((receipt, thrown) -> thrown instanceof PublishException ? thrown : thrown.getCause())
+                        .join();
     }
 }

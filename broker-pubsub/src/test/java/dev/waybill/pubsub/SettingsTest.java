@@ -30,10 +30,13 @@ class SettingsTest {
         PublisherStubSettings.Builder built = configured(target);
         assertThat(built.getCredentialsProvider()).isInstanceOf(GoogleCredentialsProvider.class);
         assertThat(built.getEndpoint()).isNull();
-        assertThat(built.getTransportChannelProvider()).isInstanceOfSatisfying(InstantiatingGrpcChannelProvider.class, channel -> {
-            assertThat(channel.toBuilder().getChannelConfigurator()).as("what could turn TLS off").isNull();
-            assertThat(channel.toBuilder().getMaxInboundMessageSize()).isGreaterThan(10 << 20);
-        });
+        assertThat(built.getTransportChannelProvider())
+                .isInstanceOfSatisfying(InstantiatingGrpcChannelProvider.class, channel -> {
+                    assertThat(channel.toBuilder().getChannelConfigurator())
+                            .as("what could turn TLS off")
+                            .isNull();
+                    assertThat(channel.toBuilder().getMaxInboundMessageSize()).isGreaterThan(10 << 20);
+                });
     }
 
     @Test
@@ -47,7 +50,8 @@ class SettingsTest {
 
     @Test
     void variableNamesAnEmulatorThatGetsNoCredentialsUnlessTheUrlNamesAnother() {
-        PublisherStubSettings.Builder built = configured(Target.of(settings("p", Map.of("endpoint", "regional.invalid")), VARIABLE));
+        PublisherStubSettings.Builder built =
+                configured(Target.of(settings("p", Map.of("endpoint", "regional.invalid")), VARIABLE));
 
         assertThat(built.getEndpoint()).isEqualTo("127.0.0.1:1");
         assertThat(built.getCredentialsProvider()).isInstanceOf(NoCredentialsProvider.class);

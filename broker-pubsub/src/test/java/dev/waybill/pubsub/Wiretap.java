@@ -46,7 +46,8 @@ final class Wiretap implements PubSubCustomizer, ClientInterceptor, AutoCloseabl
     @Override
     public void customize(StubSettings.Builder<?, ?> settings) {
         settings.setCredentialsProvider(NoCredentialsProvider.create());
-        settings.setTransportChannelProvider(FixedTransportChannelProvider.create(GrpcTransportChannel.create(channel)));
+        settings.setTransportChannelProvider(
+                FixedTransportChannelProvider.create(GrpcTransportChannel.create(channel)));
     }
 
     <Q> List<Q> sent(Class<Q> type) {
@@ -84,24 +85,29 @@ final class Wiretap implements PubSubCustomizer, ClientInterceptor, AutoCloseabl
 
             @Override
             public void start(Listener<R> listener, Metadata headers) {
-                super.start(new SimpleForwardingClientCallListener<>(listener) {
-                    @Override
-                    public void onMessage(R answer) {
-                        super.onMessage((R) rewrite.apply(answer));
-                    }
+                super.start(
+                        new SimpleForwardingClientCallListener<>(listener) {
+                            @Override
+                            public void onMessage(R answer) {
+                                super.onMessage((R) rewrite.apply(answer));
+                            }
 
-                    @Override
-                    public void onClose(Status status, Metadata trailers) {
-                        var unused = (struck == null ? CompletableFuture.completedFuture(status) : struck.status())
-                                .thenAccept(last -> super.onClose(last, trailers));
-                    }
-                }, headers);
+                            @Override
+                            public void onClose(Status status, Metadata trailers) {
+                                var unused = (struck == null
+                                                ? CompletableFuture.completedFuture(status)
+                                                : struck.status())
+                                        .thenAccept(last -> super.onClose(last, trailers));
+                            }
+                        },
+                        headers);
             }
 
             @Override
             public void sendMessage(Q request) {
                 struck = rules.stream()
-                        .filter(rule -> rule.matches().test(request) && rule.left().getAndDecrement() > 0)
+                        .filter(rule ->
+                                rule.matches().test(request) && rule.left().getAndDecrement() > 0)
                         .findFirst()
                         .orElse(null);
                 requests.add(request);

@@ -30,7 +30,8 @@ class PubSubServerTest {
     void variableNamesTheJarAndAMistakeInItIsNoReasonToSkip() throws IOException {
         Path jar = create("own.jar");
 
-        assertThat(PubSubServer.jar(Map.of("WAYBILL_PUBSUB_EMULATOR", jar + " "))).contains(jar);
+        assertThat(PubSubServer.jar(Map.of("WAYBILL_PUBSUB_EMULATOR", jar + " ")))
+                .contains(jar);
         assertThatThrownBy(() -> PubSubServer.jar(Map.of("WAYBILL_PUBSUB_EMULATOR", jar + "x")))
                 .hasMessageContaining("own.jarx");
     }
