@@ -24,7 +24,7 @@ final class Leases {
     /** No subscription grants less with a pull. */
     static final Duration SHORTEST = Duration.ofSeconds(10);
 
-    static final Duration LONGEST = Duration.ofSeconds(600);
+    static final Duration LONGEST = Duration.ofMinutes(10);
 
     /** Covers the time that an answer spent on its way here. */
     private static final Duration MARGIN = Duration.ofSeconds(1);

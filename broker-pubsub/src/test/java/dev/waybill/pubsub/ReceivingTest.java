@@ -1,8 +1,11 @@
 package dev.waybill.pubsub;
 
+import static dev.waybill.SubscribeOptions.broadcast;
 import static dev.waybill.SubscribeOptions.group;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.api.gax.core.NoCredentialsProvider;
+import com.google.api.gax.grpc.InstantiatingGrpcChannelProvider;
 import com.google.pubsub.v1.AcknowledgeRequest;
 import com.google.pubsub.v1.ModifyAckDeadlineRequest;
 import com.google.pubsub.v1.PullRequest;
@@ -10,6 +13,7 @@ import com.google.pubsub.v1.PullResponse;
 import com.google.pubsub.v1.ReceivedMessage;
 import dev.waybill.MessageBroker;
 import dev.waybill.Topic;
+import io.grpc.ManagedChannel;
 import io.grpc.Status;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,6 +44,33 @@ class ReceivingTest extends PubSubCase {
                 .extracting(PullRequest::getReturnImmediately)
                 .startsWith(true, false)
                 .containsOnlyOnce(true);
+    }
+
+    @Test
+    void waitingPullsAreSpreadOverConnectionsWhichCloseWithTheBroker() {
+        List<ManagedChannel> channels = new CopyOnWriteArrayList<>();
+        PubSubCustomizer plaintext = settings -> settings.setCredentialsProvider(NoCredentialsProvider.create())
+                .setTransportChannelProvider(((InstantiatingGrpcChannelProvider) settings.getTransportChannelProvider())
+                        .toBuilder()
+                                .setChannelConfigurator(channel -> channel.usePlaintext())
+                                .setChannelPrimer(channels::add)
+                                .build());
+        Topic<String> topic = PLAIN.allowingNoSubscribers();
+
+        try (MessageBroker broker = MessageBroker.builder()
+                .url(url("endpoint"))
+                .customize(plaintext)
+                .build()) {
+            int before = channels.size();
+            List<List<String>> copies = IntStream.range(0, 15)
+                    .mapToObj(i -> payloads(broker, topic, broadcast()))
+                    .toList();
+            broker.publish(topic, "x");
+
+            eventually(() -> assertThat(copies).containsOnly(List.of("x")));
+            assertThat(channels).hasSize(before + 2);
+        }
+        assertThat(channels).allMatch(ManagedChannel::isShutdown);
     }
 
     @Test
