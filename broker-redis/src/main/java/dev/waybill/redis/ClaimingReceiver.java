@@ -99,8 +99,8 @@ final class ClaimingReceiver extends GroupReceiver implements Claims {
         List<Lane> sound = new ArrayList<>(read.size());
         for (int i = 0; i < read.size(); i++) {
             Lane lane = read.get(i);
-            if (!isOwn(lane)) {
-                continue; // It was given up while the read was under way.
+            if (!isOwn(lane) || lane.recovering) {
+                continue; // It was given up, or found robbed, while the read was under way.
             }
             switch (verdicts.get(i).text()) {
                 case "lost" -> lose(lane);

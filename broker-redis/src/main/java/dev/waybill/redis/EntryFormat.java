@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.waybill.Header;
 import dev.waybill.spi.Frame;
-import dev.waybill.spi.PackedHeaders;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -18,23 +17,24 @@ import org.jspecify.annotations.Nullable;
 final class EntryFormat {
     private static final byte[] BODY = "body".getBytes(UTF_8);
     private static final byte[] HEADERS = "waybill-headers".getBytes(UTF_8);
-    private static final String KEY = "ce_partitionkey";
     private static final byte END_OF_HEADERS = '\n';
 
     private EntryFormat() {}
 
-    /** A frame that has been read. */
+    /** A frame in its parts. */
     @SuppressWarnings("ArrayRecordComponent") // As the port has them.
     record Content(byte @Nullable [] key, byte @Nullable [] body, List<Header> headers) implements Frame {}
 
     /** Names and values in turn. A tombstone has no body field. */
     static List<byte[]> toFields(Frame frame) {
         byte[] body = frame.body();
-        return body == null ? List.of(HEADERS, pack(frame)) : List.of(BODY, body, HEADERS, pack(frame));
+        return body == null
+                ? List.of(HEADERS, PackedFrame.pack(frame))
+                : List.of(BODY, body, HEADERS, PackedFrame.pack(frame));
     }
 
     /** Reads any entry at all, and loses none of its fields. */
-    static Content fromFields(List<byte[]> fields) {
+    static Frame fromFields(List<byte[]> fields) {
         byte[] body = null;
         byte[] packed = null;
         List<Header> others = new ArrayList<>(0);
@@ -52,15 +52,17 @@ final class EntryFormat {
         if (body == null && packed == null) {
             return asJson(others);
         }
-        if (packed != null) {
-            others.addAll(0, PackedHeaders.unpack(packed));
+        Frame own = new PackedFrame(body, packed == null ? new byte[0] : packed);
+        if (others.isEmpty()) {
+            return own;
         }
-        return keyed(body, others);
+        others.addAll(0, own.headers());
+        return new Content(own.key(), body, others);
     }
 
     /** The packed headers, and then a line feed and the body unless it is a tombstone. */
     static byte[] toMessage(Frame frame) {
-        byte[] packed = pack(frame);
+        byte[] packed = PackedFrame.pack(frame);
         byte[] body = frame.body();
         return body == null
                 ? packed
@@ -71,34 +73,13 @@ final class EntryFormat {
                         .array();
     }
 
-    static Content fromMessage(byte[] message) {
+    static Frame fromMessage(byte[] message) {
         int end = 0;
         while (end < message.length && message[end] != END_OF_HEADERS) {
             end++;
         }
         byte[] body = end == message.length ? null : Arrays.copyOfRange(message, end + 1, message.length);
-        return keyed(body, PackedHeaders.unpack(Arrays.copyOf(message, end)));
-    }
-
-    /** The key goes first. One with no value keeps a first header of the same name from being taken for it. */
-    private static byte[] pack(Frame frame) {
-        List<Header> headers = frame.headers();
-        if (frame.key() == null && !startsWithKey(headers)) {
-            return PackedHeaders.pack(headers);
-        }
-        List<Header> all = new ArrayList<>(headers.size() + 1);
-        all.add(new Header(KEY, frame.key()));
-        all.addAll(headers);
-        return PackedHeaders.pack(all);
-    }
-
-    private static Content keyed(byte @Nullable [] body, List<Header> headers) {
-        byte[] key = startsWithKey(headers) ? headers.remove(0).value() : null;
-        return new Content(key, body, headers);
-    }
-
-    private static boolean startsWithKey(List<Header> headers) {
-        return !headers.isEmpty() && headers.get(0).name().equals(KEY);
+        return new PackedFrame(body, Arrays.copyOf(message, end));
     }
 
     /** An object of strings. What that cannot hold exactly, a repeated name or a binary value, stays a header. */

@@ -31,6 +31,9 @@ abstract class GroupReceiver extends StreamReceiver {
     /** A read that Redis is working on while the last one's entries are handled. */
     private @Nullable Read ahead;
 
+    /** Whether the last read left entries behind. */
+    private boolean backlog;
+
     /** A read of new entries, and what tells which of its lanes may keep them. */
     private record Read(List<Lane> from, int count, CompletableFuture<Reply> entries, Supplier<List<Lane>> vetted) {}
 
@@ -143,32 +146,28 @@ abstract class GroupReceiver extends StreamReceiver {
     }
 
     private void collect(Read read, List<Lane> open) {
-        ahead = null;
+        ahead = isWorthReadingAhead(read, open) ? read(open) : null;
         Map<String, Reply> ranges = await(read.entries()).map();
         List<Lane> sound = read.vetted().get();
-        // What is left ready on a paused lane stays within one read, since there is no reading ahead until it has gone.
-        if (sound.equals(open)
-                && isWorthReadingAhead(read, ranges.values())
-                && lanes.values().stream().allMatch(lane -> lane.ready.isEmpty())
-                && open.stream().allMatch(Lane::isCurrent)) {
-            ahead = read(open);
-        }
+        backlog = ranges.values().stream().anyMatch(range -> range.size() == read.count());
         for (Lane lane : sound) {
             List<Reply> entries =
                     ranges.getOrDefault(lane.stream, new Reply(null)).list();
             for (Reply entry : entries) {
-                if (Entry.isOmitted(entry)) {
+                if (Entry.isOmitted(entry) || !lane.owed.isEmpty()) {
                     lane.owed.add(new Owed(entry.get(0).text(), 1));
                 } else {
                     lane.ready.add(Entry.of(lane.shard, entry, 1));
                 }
             }
-            lane.dry = entries.size() < read.count() && ahead == null;
+            lane.dry = entries.size() < read.count();
             if (!entries.isEmpty()) {
                 lane.advanceTo(entries.get(entries.size() - 1).get(0).text());
             }
         }
-        if (ranges.isEmpty()) { // The doorbell must not ring again for what other consumers have taken.
+        if (ahead != null) {
+            ahead.from().forEach(lane -> lane.dry = false);
+        } else if (ranges.isEmpty()) { // The doorbell must not ring again for what other consumers have taken.
             Reply positions = await(Script.POSITIONS.run(link, each(sound, lane -> lane.stream), group));
             for (int i = 0; i < sound.size(); i++) {
                 sound.get(i).seen = positions.get(i).text();
@@ -176,11 +175,13 @@ abstract class GroupReceiver extends StreamReceiver {
         }
     }
 
-    /** Whether there is a backlog, and the read has brought all of its entries whole. */
-    private boolean isWorthReadingAhead(Read read, Collection<Reply> ranges) {
-        return hasRoomFor(2 * read.count())
-                && ranges.stream().anyMatch(range -> range.size() == read.count())
-                && ranges.stream().noneMatch(range -> Entry.isOmitted(range.get(range.size() - 1)));
+    /** Not while a paused lane has entries ready, or those would pile up. */
+    private boolean isWorthReadingAhead(Read read, List<Lane> open) {
+        return backlog
+                && !open.isEmpty()
+                && hasRoomFor(2 * read.count())
+                && open.stream().allMatch(Lane::isCurrent)
+                && lanes.values().stream().allMatch(lane -> lane.ready.isEmpty());
     }
 
     private void fetchOwed(List<Lane> indebted) {

@@ -24,4 +24,14 @@ interface Received extends Delivery {
     default List<Header> headers() {
         return content().headers();
     }
+
+    @Override
+    default @Nullable Header header(String name) {
+        return content().header(name);
+    }
+
+    @Override
+    default int size() {
+        return content().size();
+    }
 }

@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.waybill.Header;
 import dev.waybill.StartAt;
 import dev.waybill.redis.EntryFormat.Content;
+import dev.waybill.spi.Frame;
 import io.lettuce.core.cluster.SlotHash;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -16,13 +18,16 @@ import org.junit.jupiter.api.Test;
 /** Frames, ids and key names, on seeded random input. */
 class EncodingPropertiesTest {
     private static final List<String> NAMES =
-            List.of("ce_partitionkey", "body", "waybill-headers", "a&b=%", "語\n", "h");
+            List.of("ce_partitionkey", "body", "waybill-headers", "a&b=%", "語\n", "h", "H", "hh");
 
     private final Random random = new Random(7);
 
     private byte[] bytesOrNull() {
         byte[] bytes = new byte[random.nextInt(6)];
         random.nextBytes(bytes);
+        if (random.nextBoolean()) {
+            Arrays.fill(bytes, (byte) 'h');
+        }
         return random.nextInt(4) == 0 ? null : bytes;
     }
 
@@ -35,12 +40,13 @@ class EncodingPropertiesTest {
                     .toList();
             Content frame = new Content(bytesOrNull(), bytesOrNull(), headers);
 
-            for (Content read : List.of(
+            for (Frame read : List.of(
                     EntryFormat.fromFields(EntryFormat.toFields(frame)),
                     EntryFormat.fromMessage(EntryFormat.toMessage(frame)))) {
                 assertThat(read.key()).isEqualTo(frame.key());
                 assertThat(read.body()).isEqualTo(frame.body());
                 assertThat(read.headers()).isEqualTo(headers);
+                NAMES.forEach(name -> assertThat(read.header(name)).isEqualTo(frame.header(name)));
             }
         }
     }

@@ -3,6 +3,7 @@ package dev.waybill.redis;
 import static dev.waybill.redis.Reader.range;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.waybill.Window;
 import dev.waybill.spi.Delivery;
 import io.lettuce.core.Consumer;
 import io.lettuce.core.XReadArgs;
@@ -118,6 +119,7 @@ class TakeoverTest extends OneServer {
         Reader owner = member().claiming(0);
         add(stream, 1, 4_000);
         owner.await(1);
+        owner.await(owner.got.size() + 1);
 
         assertThat(owner.poll(0)).isEmpty();
         assertThat(redis.xpending(stream, "g").getCount()).as("entries taken").isGreaterThan(owner.got.size());
@@ -127,6 +129,23 @@ class TakeoverTest extends OneServer {
         owner.got.clear();
 
         assertThat(owner.claiming(0).await(4_000)).isEqualTo(range(1, 4_000));
+    }
+
+    @Test
+    @SuppressWarnings("unchecked")
+    void theftFromABacklogThatIsBeingReadAheadCostsNoOrder() {
+        Reader owner = closing(
+                        new Reader(transport(server.url()), Reader.topic(name, true, 1), "g", new Window(40, 1 << 20)))
+                .claiming(0);
+        add(stream, 1, 500);
+
+        for (int mark = 50; mark < 400; mark += 70) {
+            owner.await(mark);
+            redis.xreadgroup(
+                    Consumer.from("g", "thief"), XReadArgs.Builder.count(3), StreamOffset.lastConsumed(stream));
+        }
+
+        assertThat(owner.await(500)).isEqualTo(range(1, 500));
     }
 
     @Test

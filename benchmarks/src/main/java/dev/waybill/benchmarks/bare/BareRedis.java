@@ -102,10 +102,10 @@ final class BareRedis implements Contender {
         List<String> streams = streams(load);
         RedisFuture<List<StreamMessage<String, byte[]>>> next = read(streams);
         while (!tally.isComplete()) {
-            List<StreamMessage<String, byte[]>> entries = next.get();
+            RedisFuture<List<StreamMessage<String, byte[]>>> current = next;
             next = read(streams);
             Map<String, List<String>> done = new HashMap<>();
-            for (StreamMessage<String, byte[]> entry : entries) {
+            for (StreamMessage<String, byte[]> entry : current.get()) {
                 tally.accept(Wire.decode(requireNonNull(entry.getBody().get("body"))));
                 done.computeIfAbsent(entry.getStream(), stream -> new ArrayList<>())
                         .add(entry.getId());
