@@ -75,7 +75,7 @@ final class Batch {
         @Override
         public void encode(ByteBuf out) {
             ByteBuffer wire = item.addition().wire();
-            out.writeBytes(wire.array(), 0, wire.limit());
+            out.writeBytes(wire.array(), wire.arrayOffset(), wire.limit());
         }
 
         boolean isStored() {

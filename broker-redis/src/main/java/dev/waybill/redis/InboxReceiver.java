@@ -38,7 +38,7 @@ final class InboxReceiver implements Receiver {
     InboxReceiver(Nodes nodes, ReceiverSpec spec, Ownership ownership) {
         this.ownership = ownership;
         String channel = spec.topic().name();
-        this.link = nodes.persist(
+        this.link = nodes.dedicated(
                 ACTION,
                 () -> nodes.directory
                         .primaryOf(channel)

@@ -69,6 +69,17 @@ final class Nodes implements AutoCloseable {
         return await(action, retrying(timeout, attempt));
     }
 
+    /** Blocks for a link that is the caller's to close. One that comes after the caller has given up is closed. */
+    Link dedicated(String action, Supplier<CompletableFuture<Link>> attempt) {
+        CompletableFuture<Link> opening = retrying(timeout, attempt);
+        try {
+            return await(action, opening);
+        } catch (TransportException e) {
+            var unused = opening.thenAccept(Link::close);
+            throw e;
+        }
+    }
+
     /** Tries again while Redis is unavailable and there is time for it, and then gives the last failure. */
     <T> CompletableFuture<T> retrying(Duration limit, Supplier<CompletableFuture<T>> attempt) {
         CompletableFuture<T> outcome = new CompletableFuture<>();

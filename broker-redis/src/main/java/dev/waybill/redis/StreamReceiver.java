@@ -61,7 +61,7 @@ abstract class StreamReceiver implements Receiver {
         // The others seldom have anything, and are not worth a connection each.
         Kind kind = setup.spec().topic().kind();
         boolean prompt = kind == Kind.TOPIC || kind == Kind.REQUESTS;
-        doorbell = new Doorbell(prompt ? await(nodes.dialer.primary(link.address)) : null);
+        doorbell = new Doorbell(prompt ? nodes.dedicated(action, () -> nodes.dialer.primary(link.address)) : null);
     }
 
     /** Called inside the first poll, and then about once a second. */

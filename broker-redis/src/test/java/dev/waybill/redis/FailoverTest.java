@@ -165,8 +165,10 @@ class FailoverTest extends Scene {
         target.redis.clusterSetSlotImporting(slot, source.redis.clusterMyId());
         source.redis.clusterSetSlotMigrating(slot, targetId);
         meanwhile.run();
-        for (List<String> keys; !(keys = source.redis.clusterGetKeysInSlot(slot, 1)).isEmpty(); meanwhile.run()) {
+        while (source.redis.clusterCountKeysInSlot(slot) > 0) {
+            List<String> keys = source.redis.clusterGetKeysInSlot(slot, 1);
             source.redis.migrate(Ports.HOST, server.plainPorts().get(to), 0, 10_000, MigrateArgs.Builder.keys(keys));
+            meanwhile.run();
         }
         List.of(target, source, node((to + 1) % 3)).forEach(node -> node.redis.clusterSetSlotNode(slot, targetId));
         meanwhile.run();

@@ -120,7 +120,7 @@ class TroubleTest extends Scene {
         server.restart();
 
         eventually(() -> {
-            catchThrowable(() -> broker.publish(topic, "after"));
+            assertThat(catchThrowable(() -> broker.publish(topic, "after"))).isNull();
             assertThat(grouped).contains("after");
             assertThat(broadcast).contains("after");
             assertThat(broker.health().problems()).isEmpty();
