@@ -21,6 +21,9 @@ public final class TaskQueue implements Executor {
     /** Fewer tasks than this in one spell of standing by mean that help is needed. */
     private static final int BRISK = 20;
 
+    /** So many tasks in one go are a stream, which cares more for cost than for half a millisecond. */
+    private static final int STREAM = 4;
+
     /**
      * From here on a worker joins only if none gets anywhere. A hard limit would deadlock tasks that wait for later
      * ones.
