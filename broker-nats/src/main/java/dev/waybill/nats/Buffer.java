@@ -36,8 +36,12 @@ final class Buffer {
 
     /** How many messages may be buffered or on their way. Sizes are unknown at first, so it starts at one. */
     int messages() {
-        long fitting = largest == 0 ? 1 : bytes() / largest;
-        return (int) Math.max(1, Math.min(fitting, Math.min(window.messages() / 2, MOST_MESSAGES)));
+        return messages(Math.min(window.messages() / 2, MOST_MESSAGES));
+    }
+
+    /** As many of {@code most} as fit in the bytes, and at least one. */
+    int messages(int most) {
+        return (int) Math.max(1, Math.min(most, largest == 0 ? 1 : bytes() / largest));
     }
 
     /** Notes a message's size. One large message is forgotten over a few hundred small ones. */

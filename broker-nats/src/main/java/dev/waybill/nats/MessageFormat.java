@@ -27,6 +27,8 @@ final class MessageFormat {
 
     private static final int MOST_HEADER_BYTES = 65_535;
     private static final String SPILLED = "waybill-spilled";
+    private static final String KEY = "ce-partitionkey";
+    private static final String CONTENT_TYPE = "content-type";
     private static final int NULL = -1;
 
     /** The server acts on its own headers: a copy that kept {@code Nats-Msg-Id} would be dropped as a duplicate. */
@@ -43,8 +45,8 @@ final class MessageFormat {
 
     /** @param maxBytes what the headers and the body may come to */
     static Native write(Frame frame, int maxBytes) {
-        Headers headers = new Headers();
-        byte[] body = DIALECT.write(frame, (name, value) -> headers.put(name, value));
+        HeaderBlock headers = new HeaderBlock();
+        byte[] body = DIALECT.write(frame, headers::append);
         int length = headers.serializedLength();
         return length <= MOST_HEADER_BYTES && length + body.length <= maxBytes
                 ? new Native(headers, body)
@@ -58,7 +60,25 @@ final class MessageFormat {
      * @param length how long that block is; 0 if there is none
      */
     static Frame read(byte[] block, int length, byte[] body) {
-        List<Header> headers = parse(block, length);
+        byte[] key = null;
+        Header contentType = null;
+        for (HeaderLines line = new HeaderLines(block, length); line.advance(); ) {
+            if (line.isNamed(CONTENT_TYPE)) {
+                contentType = line.header();
+            } else if (line.isNamed(KEY) && key == null && line.hasPlainValue()) {
+                key = line.value();
+            } else if (line.isNamed(KEY) || line.nameStartsWith("ce_") || line.nameStartsWith("waybill-")) {
+                return readInFull(block, length, body);
+            }
+        }
+        return new Skimmed(block, length, key, contentType, body);
+    }
+
+    private static Frame readInFull(byte[] block, int length, byte[] body) {
+        List<Header> headers = new ArrayList<>(8);
+        for (HeaderLines line = new HeaderLines(block, length); line.advance(); ) {
+            headers.add(line.header());
+        }
         if (headers.size() == 1 && headers.get(0).name().equals(SPILLED)) {
             try {
                 return unspill(body, Integer.parseInt(headers.get(0).text()));
@@ -67,41 +87,6 @@ final class MessageFormat {
             }
         }
         return DIALECT.read(body, headers);
-    }
-
-    /** The lines after the first, each as name and value. One that has no colon is a name alone. */
-    private static List<Header> parse(byte[] block, int length) {
-        List<Header> headers = new ArrayList<>(8);
-        for (int start = indexOf(block, '\n', 0, length) + 1, next; start < length; start = next) {
-            int end = indexOf(block, '\n', start, length);
-            next = end + 1;
-            while (end > start && isSpace(block[end - 1])) {
-                end--;
-            }
-            int colon = indexOf(block, ':', start, end);
-            int value = colon + 1;
-            while (value < end && isSpace(block[value])) {
-                value++;
-            }
-            if (end > start) {
-                headers.add(new Header(
-                        new String(block, start, colon - start, UTF_8),
-                        colon == end ? null : Arrays.copyOfRange(block, value, end)));
-            }
-        }
-        return headers;
-    }
-
-    private static int indexOf(byte[] bytes, char wanted, int from, int to) {
-        int at = from;
-        while (at < to && bytes[at] != wanted) {
-            at++;
-        }
-        return at;
-    }
-
-    private static boolean isSpace(byte b) {
-        return b == ' ' || b == '\t' || b == '\r';
     }
 
     /** The key, each name and value, and the body, each after its length as four bytes, or -1 for none. */
@@ -155,4 +140,50 @@ final class MessageFormat {
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Spilled(byte @Nullable [] key, byte @Nullable [] body, List<Header> headers) implements Frame {}
+
+    /** An ordinary message, whose headers are read only if somebody asks for more than its content type. */
+    private static final class Skimmed implements Frame {
+        private final byte[] block;
+        private final byte @Nullable [] key;
+        private final @Nullable Header contentType;
+        private final byte[] body;
+        private volatile @Nullable List<Header> headers;
+
+        Skimmed(byte[] block, int length, byte @Nullable [] key, @Nullable Header contentType, byte[] body) {
+            this.block = Arrays.copyOf(block, length);
+            this.key = key;
+            this.contentType = contentType;
+            this.body = body;
+        }
+
+        @Override
+        public byte @Nullable [] key() {
+            return key;
+        }
+
+        @Override
+        public byte[] body() {
+            return body;
+        }
+
+        @Override
+        public List<Header> headers() {
+            List<Header> read = headers;
+            if (read == null) {
+                read = readInFull(block, block.length, body).headers();
+                headers = read;
+            }
+            return read;
+        }
+
+        @Override
+        public @Nullable Header header(String name) {
+            return name.equalsIgnoreCase(CONTENT_TYPE) ? contentType : Frame.super.header(name);
+        }
+
+        @Override
+        public int size() {
+            return block.length + body.length;
+        }
+    }
 }

@@ -95,4 +95,14 @@ record NatsDelivery(
     public List<Header> headers() {
         return frame.headers();
     }
+
+    @Override
+    public @Nullable Header header(String name) {
+        return frame.header(name);
+    }
+
+    @Override
+    public int size() {
+        return frame.size();
+    }
 }

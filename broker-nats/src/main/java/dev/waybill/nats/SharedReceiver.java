@@ -25,7 +25,7 @@ final class SharedReceiver extends PollingReceiver {
     private final Runnable stopTrimming;
     private Feed feed;
     private Deadline nextRenewal = Deadline.after(Duration.ZERO);
-    private int demand = Integer.MAX_VALUE;
+    private int demand;
     private boolean assigned;
 
     SharedReceiver(
@@ -35,6 +35,7 @@ final class SharedReceiver extends PollingReceiver {
         this.consumer = info.getName();
         this.lease = requireNonNull(info.getConsumerConfiguration().getAckWait());
         this.buffer = new Buffer(window);
+        this.demand = window.messages();
         this.feed = open(links.api(links.current()), info);
         this.stopTrimming = trimmer.watch(topic);
     }
@@ -57,7 +58,7 @@ final class SharedReceiver extends PollingReceiver {
         acks.send(feed.link());
         if (paused.isEmpty()) {
             buffer.moveTo(out, demand);
-            feed.pull(Math.min(buffer.messages(), demand - out.size()) - buffer.size());
+            feed.pull(Math.min(buffer.messages(demand), demand - out.size()) - buffer.size());
         }
         if (nextRenewal.hasPassed()) {
             nextRenewal = Deadline.after(lease.dividedBy(4));

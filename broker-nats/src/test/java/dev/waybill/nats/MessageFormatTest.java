@@ -13,8 +13,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class MessageFormatTest {
-    private static final List<String> NAMES =
-            List.of("ce_id", "a", "A", "Nats-Msg-Id", "waybill-spilled", "two words", "x:y", "content-type");
+    private static final List<String> NAMES = List.of(
+            "ce_id", "a", "A", "Nats-Msg-Id", "waybill-spilled", "two words", "x:y", "content-type", "Content-Type");
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Sample(byte[] key, byte[] body, List<Header> headers) implements Frame {}
@@ -35,15 +35,28 @@ class MessageFormatTest {
             byte[] block = written.headers().getSerialized();
             Frame read = MessageFormat.read(block, block.length, written.body());
 
-            spilled += written.headers().containsKey("waybill-spilled") ? 1 : 0;
+            spilled += new String(block, UTF_8).contains("\nwaybill-spilled:") ? 1 : 0;
             assertThat(block.length + written.body().length).isLessThanOrEqualTo(limit);
-            assertThat(written.headers().keySet()).noneMatch(name -> name.startsWith("Nats-"));
+            assertThat(block).asString().doesNotContain("\nNats-");
             assertThat(read.key()).isEqualTo(frame.key());
             assertThat(read.body()).isEqualTo(frame.body());
             assertThat(read.headers()).containsExactlyInAnyOrderElementsOf(headers);
-            assertThat(read.header("Content-Type")).isEqualTo(frame.header("Content-Type"));
+            assertThat(read.header("content-type")).isEqualTo(Header.last(read.headers(), "content-type"));
         }
         assertThat(spilled).isBetween(10, 1_900);
+    }
+
+    @Test
+    void keyIsFoundInEverySpelling() {
+        for (String line :
+                List.of("ce-partitionkey:k", "CE-PartitionKey:  k ", "ce-partitionkey:%6B", "ce_partitionkey:k")) {
+            byte[] block = ("NATS/1.0\r\n" + line + "\r\n\r\n").getBytes(UTF_8);
+
+            Frame read = MessageFormat.read(block, block.length, new byte[0]);
+
+            assertThat(read.key()).as(line).containsExactly('k');
+            assertThat(read.headers()).as(line).isEmpty();
+        }
     }
 
     @Test
