@@ -20,7 +20,12 @@ import org.jspecify.annotations.Nullable;
  * @param entity the only entity that the secret is good for
  * @param emulator whether to do without TLS
  */
-record Address(String host, int port, @Nullable String secret, @Nullable String entity, boolean emulator) {
+record Address(
+        String host,
+        int port,
+        @Nullable String secret,
+        @Nullable String entity,
+        boolean emulator) {
     private static final String ENDPOINT = "Endpoint";
     private static final String KEY_NAME = "SharedAccessKeyName";
     private static final String KEY = "SharedAccessKey";

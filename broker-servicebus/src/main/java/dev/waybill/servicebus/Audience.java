@@ -1,5 +1,7 @@
 package dev.waybill.servicebus;
 
+import static dev.waybill.spi.Text.quote;
+
 import com.azure.messaging.servicebus.administration.models.EntityStatus;
 import com.azure.messaging.servicebus.administration.models.SubscriptionProperties;
 import dev.waybill.spi.Deadline;
@@ -10,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Mono;
-import static dev.waybill.spi.Text.quote;
 
 /**
  * Whether a topic has a subscription that would keep a message. The service confirms a send either way. Thread-safe.
@@ -64,7 +65,9 @@ final class Audience {
     private synchronized CompletableFuture<Verdict> ask() {
         if (asking == null || asking.isDone()) {
             long asked = System.nanoTime();
-            asking = Namespace.start(namespace.management().listSubscriptions(topic)
+            asking = Namespace.start(namespace
+                    .management()
+                    .listSubscriptions(topic)
                     .any(Audience::keeps)
                     .timeout(namespace.settings().given().connectTimeout())
                     .map(kept -> remember(kept, FRESH))
@@ -91,8 +94,10 @@ final class Audience {
         Fault fault = Faults.classify(failure);
         if (fault == Fault.DENIED) {
             if (!warned) {
-                LOG.warn("The subscriptions of {} cannot be listed without the Manage right. If it has none, Service Bus"
-                        + " discards what is published to it, and no error says so.", quote(topic));
+                LOG.warn(
+                        "The subscriptions of {} cannot be listed without the Manage right. If it has none, Service Bus"
+                                + " discards what is published to it, and no error says so.",
+                        quote(topic));
             }
             warned = true;
             return Mono.just(remember(true, FRESH_WHEN_DENIED));
@@ -101,6 +106,7 @@ final class Audience {
             return Mono.just(remember(true, FRESH));
         }
         forget();
-        return Mono.error(Faults.Action.manage("list the subscriptions of " + quote(topic)).failed(failure));
+        return Mono.error(Faults.Action.manage("list the subscriptions of " + quote(topic))
+                .failed(failure));
     }
 }

@@ -1,5 +1,7 @@
 package dev.waybill.servicebus;
 
+import static dev.waybill.spi.Text.quote;
+
 import com.azure.core.amqp.AmqpRetryMode;
 import com.azure.core.amqp.AmqpRetryOptions;
 import com.azure.core.credential.AzureSasCredential;
@@ -15,7 +17,6 @@ import dev.waybill.spi.Text;
 import dev.waybill.spi.TransportSettings;
 import java.time.Duration;
 import java.util.Set;
-import static dev.waybill.spi.Text.quote;
 
 /**
  * The options, checked, and the SDK's builders that follow from them. Nothing here connects.
@@ -35,17 +36,23 @@ record ClientSettings(TransportSettings given, Address address, AmqpRetryOptions
 
     static ClientSettings of(TransportSettings given) {
         if (!given.natives().isEmpty()) {
-            throw new ConfigurationException("The Service Bus SDK has no settings by name, so %s means nothing. Use a ServiceBusCustomizer."
-                    .formatted(quote("native." + given.natives().keySet().iterator().next())));
+            throw new ConfigurationException(
+                    "The Service Bus SDK has no settings by name, so %s means nothing. Use a ServiceBusCustomizer."
+                            .formatted(quote("native."
+                                    + given.natives().keySet().iterator().next())));
         }
         Address address = Address.of(given);
-        if (address.secret() == null && (address.emulator() || given.customizers(ServiceBusCustomizer.class).isEmpty())) {
-            throw new ConfigurationException("There are no credentials for Service Bus. Use the portal's connection string, or"
-                    + " servicebus://POLICY:KEY@HOST, or give ServiceBusCustomizer.credential(...) to the builder.");
+        if (address.secret() == null
+                && (address.emulator()
+                        || given.customizers(ServiceBusCustomizer.class).isEmpty())) {
+            throw new ConfigurationException(
+                    "There are no credentials for Service Bus. Use the portal's connection string, or"
+                            + " servicebus://POLICY:KEY@HOST, or give ServiceBusCustomizer.credential(...) to the builder.");
         }
         Duration lock = given.duration("lockDuration").orElse(Duration.ofSeconds(15));
         if (lock.compareTo(SHORTEST_LOCK) < 0 || lock.compareTo(LONGEST_LOCK) > 0) {
-            throw new ConfigurationException("Service Bus allows a lockDuration from 5 s to 5 minutes, not " + Text.of(lock) + ".");
+            throw new ConfigurationException(
+                    "Service Bus allows a lockDuration from 5 s to 5 minutes, not " + Text.of(lock) + ".");
         }
         return new ClientSettings(given, address, retry(given), lock);
     }
@@ -55,11 +62,13 @@ record ClientSettings(TransportSettings given, Address address, AmqpRetryOptions
         Duration least = delay.plus(SDK_PAUSE);
         Duration maxDelay = given.duration("retryMaxDelay").orElse(least.multipliedBy(2));
         if (maxDelay.compareTo(least) < 0) { // The SDK would throw at its first retry.
-            throw new ConfigurationException("The SDK adds 4 s to the retryDelay, so retryMaxDelay must be at least " + Text.of(least) + ".");
+            throw new ConfigurationException(
+                    "The SDK adds 4 s to the retryDelay, so retryMaxDelay must be at least " + Text.of(least) + ".");
         }
         Duration tryTimeout = given.duration("tryTimeout").orElse(Duration.ofMinutes(1));
         if (tryTimeout.toSeconds() < 2) {
-            throw new ConfigurationException("The SDK gives the service 1 s less than the tryTimeout, so it must be at least 2 s.");
+            throw new ConfigurationException(
+                    "The SDK gives the service 1 s less than the tryTimeout, so it must be at least 2 s.");
         }
         return new AmqpRetryOptions()
                 .setMaxRetries((int) given.number("retries", 0, 100).orElse(3))
@@ -90,7 +99,8 @@ record ClientSettings(TransportSettings given, Address address, AmqpRetryOptions
         if (address.emulator()) {
             builder.addPolicy(plainHttp(address.port() < 0 ? EMULATOR_HTTP_PORT : address.port()));
         }
-        given.customizers(ServiceBusCustomizer.class).forEach(customizer -> customizer.customizeAdministration(builder));
+        given.customizers(ServiceBusCustomizer.class)
+                .forEach(customizer -> customizer.customizeAdministration(builder));
         return builder;
     }
 

@@ -1,6 +1,9 @@
 package dev.waybill.servicebus;
 
-import com.azure.core.exception.ClientAuthenticationException;
+import static dev.waybill.spi.Text.quote;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import com.azure.core.exception.ResourceExistsException;
 import com.azure.core.exception.ResourceNotFoundException;
 import com.azure.messaging.servicebus.ServiceBusMessageBatch;
@@ -12,12 +15,12 @@ import com.azure.messaging.servicebus.administration.models.CreateTopicOptions;
 import com.azure.messaging.servicebus.administration.models.SubscriptionProperties;
 import com.azure.messaging.servicebus.administration.models.TopicProperties;
 import dev.waybill.servicebus.Faults.Action;
-import dev.waybill.spi.Destination.Kind;
 import dev.waybill.spi.Destination;
-import dev.waybill.spi.Layout.Keying;
+import dev.waybill.spi.Destination.Kind;
 import dev.waybill.spi.Layout;
-import dev.waybill.spi.TransportException.Fault;
+import dev.waybill.spi.Layout.Keying;
 import dev.waybill.spi.TransportException;
+import dev.waybill.spi.TransportException.Fault;
 import java.time.Duration;
 import java.util.Map;
 import java.util.UUID;
@@ -26,9 +29,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import reactor.core.publisher.Mono;
 import reactor.util.retry.Retry;
-import static dev.waybill.spi.Text.quote;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * Finds and creates topics, subscriptions and inboxes. Without the Manage right it goes by the descriptor, and finds
@@ -99,7 +99,8 @@ final class Entities {
                 create,
                 management.getSubscription(group.entity(), name).map(found -> lockOf(topic, group, found)),
                 management.createSubscription(group.entity(), name, options).thenReturn(lock),
-                Mono.using(() -> namespace.receiver(group), Pulse::beat, namespace::release)
+                namespace
+                        .withoutLink(group, Pulse::beat)
                         .onErrorMap(Action.listen(group)::failed)
                         .thenReturn(lock));
     }
@@ -110,13 +111,16 @@ final class Entities {
         boolean inbox = topic.kind() == Kind.REPLIES;
         Source source = inbox ? Source.queue(entity) : Source.subscription(entity, "waybill-" + UUID.randomUUID());
         Mono<?> creation = inbox
-                ? management.createQueue(entity, new CreateQueueOptions()
-                        .setLockDuration(lock)
-                        .setAutoDeleteOnIdle(IDLE)
-                        .setDefaultMessageTimeToLive(IDLE))
-                : management.createSubscription(entity, source.subscription(), subscription()
-                        .setAutoDeleteOnIdle(IDLE)
-                        .setUserMetadata(BROADCAST));
+                ? management.createQueue(
+                        entity,
+                        new CreateQueueOptions()
+                                .setLockDuration(lock)
+                                .setAutoDeleteOnIdle(IDLE)
+                                .setDefaultMessageTimeToLive(IDLE))
+                : management.createSubscription(
+                        entity,
+                        source.subscription(),
+                        subscription().setAutoDeleteOnIdle(IDLE).setUserMetadata(BROADCAST));
         namespace.await(Action.manage("create " + source), creation.onErrorComplete(ResourceExistsException.class));
         return source;
     }
@@ -134,24 +138,32 @@ final class Entities {
         // The loser of a race hears of a conflict before the winner's entity can be found.
         Mono<V> managed = !create
                 ? find
-                : find.onErrorResume(ResourceNotFoundException.class, absent -> make.onErrorMap(
-                                failure -> !(failure instanceof ResourceExistsException), creating::failed))
+                : find.onErrorResume(
+                                ResourceNotFoundException.class,
+                                absent -> make.onErrorMap(
+                                        failure -> !(failure instanceof ResourceExistsException), creating::failed))
                         .retryWhen(Retry.backoff(5, Duration.ofMillis(100))
                                 .filter(ResourceExistsException.class::isInstance)
                                 .onRetryExhaustedThrow((spec, last) -> new TransportException(
                                         Fault.REFUSED,
-                                        "Could not create " + what + " on Service Bus, since a queue has that name or the entity is being changed.",
+                                        "Could not create " + what
+                                                + " on Service Bus, since a queue has that name or the entity is being changed.",
                                         last.failure())));
         return namespace.get(
                 Action.manage("find " + what),
-                managed.onErrorResume(ClientAuthenticationException.class, denied -> probe.onErrorMap(
-                        failure -> create && Faults.classify(failure) == Fault.MISSING,
-                        absent -> creating.failed(denied))));
+                managed.onErrorResume(
+                        Faults::isUnauthorized,
+                        denied -> probe.onErrorMap(
+                                failure -> create && Faults.classify(failure) == Fault.MISSING,
+                                absent -> creating.failed(denied))));
     }
 
     /** With the Listen right alone it learns nothing, and the group's subscription is probed next. */
     private Mono<Layout> probe(Destination topic, String name) {
-        return Mono.using(() -> namespace.sender(name), ServiceBusSenderAsyncClient::createMessageBatch, namespace::release)
+        return Mono.using(
+                        () -> namespace.sender(name),
+                        ServiceBusSenderAsyncClient::createMessageBatch,
+                        namespace::release)
                 .map(ServiceBusMessageBatch::getMaxSizeInBytes)
                 .onErrorReturn(failure -> Faults.classify(failure) == Fault.DENIED, STANDARD_BYTES)
                 .onErrorMap(Action.send(name)::failed)
@@ -191,10 +203,12 @@ final class Entities {
 
     private static Duration lockOf(Destination topic, Source group, SubscriptionProperties found) {
         if (found.isSessionRequired() != topic.keyed()) {
-            throw new TransportException(Fault.REFUSED, (topic.keyed()
-                            ? "Keys need sessions, and %s has none. Use a new group, or remove keyed() or keyedBy(...)."
-                            : "There are sessions on %s. Add keyed() or keyedBy(...) to the descriptor, or use a new group.")
-                    .formatted(group));
+            throw new TransportException(
+                    Fault.REFUSED,
+                    (topic.keyed()
+                                    ? "Keys need sessions, and %s has none. Use a new group, or remove keyed() or keyedBy(...)."
+                                    : "There are sessions on %s. Add keyed() or keyedBy(...) to the descriptor, or use a new group.")
+                            .formatted(group));
         }
         return found.getLockDuration();
     }

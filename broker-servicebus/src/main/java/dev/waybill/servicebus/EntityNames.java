@@ -1,11 +1,12 @@
 package dev.waybill.servicebus;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.waybill.spi.Destination;
 import dev.waybill.spi.NativeNames;
 import java.util.Locale;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * Fits Waybill's names to Service Bus, which ignores letter case and wants a letter or digit at each end. This is part
@@ -36,7 +37,9 @@ final class EntityNames {
     /** A name that looks hashed is hashed too, so that it cannot be another's. */
     private String fit(String name, int longest) {
         if (bound.test(name)
-                || (name.length() <= longest && LEGAL.matcher(name).matches() && !HASHED.matcher(name).matches())) {
+                || (name.length() <= longest
+                        && LEGAL.matcher(name).matches()
+                        && !HASHED.matcher(name).matches())) {
             return name;
         }
         String hash = "--" + NativeNames.hash(name.getBytes(UTF_8));

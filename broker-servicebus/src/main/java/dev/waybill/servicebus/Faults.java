@@ -1,5 +1,8 @@
 package dev.waybill.servicebus;
 
+import static dev.waybill.spi.Text.quote;
+import static java.util.Objects.requireNonNullElse;
+
 import com.azure.core.amqp.exception.AmqpErrorCondition;
 import com.azure.core.amqp.exception.AmqpException;
 import com.azure.core.exception.ClientAuthenticationException;
@@ -8,16 +11,14 @@ import com.azure.core.exception.ResourceNotFoundException;
 import com.azure.messaging.servicebus.ServiceBusException;
 import dev.waybill.spi.Causes;
 import dev.waybill.spi.Text;
-import dev.waybill.spi.TransportException.Fault;
 import dev.waybill.spi.TransportException;
+import dev.waybill.spi.TransportException.Fault;
 import java.security.cert.CertificateException;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
 import reactor.core.Exceptions;
-import static dev.waybill.spi.Text.quote;
-import static java.util.Objects.requireNonNullElse;
 
 /** Classifies the SDK's failures. */
 final class Faults {
@@ -48,19 +49,22 @@ final class Faults {
                 return known;
             }
             Fault fault = classify(failure);
-            String remedy =
-                    switch (fault) {
-                        case DENIED -> " Check the credentials, and that they have the " + right + " right.";
-                        case MISSING -> " It does not exist.";
-                        default -> "";
-                    };
+            String remedy = switch (fault) {
+                case DENIED -> " Check the credentials, and that they have the " + right + " right.";
+                case MISSING -> " It does not exist.";
+                default -> "";
+            };
             return new TransportException(
                     fault, "Could not %s on Service Bus.%s (%s)".formatted(words, remedy, detail(failure)), failure);
         }
     }
 
     static Fault classify(Throwable failure) {
-        return Causes.of(failure).map(Faults::own).flatMap(Optional::stream).findFirst().orElse(Fault.UNAVAILABLE);
+        return Causes.of(failure)
+                .map(Faults::own)
+                .flatMap(Optional::stream)
+                .findFirst()
+                .orElse(Fault.UNAVAILABLE);
     }
 
     /** Whether the service answered with one of these conditions. */
@@ -70,11 +74,19 @@ final class Faults {
                         && Arrays.asList(conditions).contains(e.getErrorCondition()));
     }
 
+    /** Whether the management API answered that these credentials may not use it. */
+    static boolean isUnauthorized(Throwable failure) {
+        return failure instanceof HttpResponseException http
+                && http.getResponse() != null
+                && http.getResponse().getStatusCode() == 401;
+    }
+
     /** Whether the connection's token was refused, rather than a link for want of a right. */
     static boolean isBadToken(Throwable failure) {
         return Causes.of(failure)
                 .anyMatch(cause -> cause instanceof ClientAuthenticationException
-                        || (cause instanceof AmqpException && String.valueOf(cause.getMessage()).startsWith("status-code: 401")));
+                        || (cause instanceof AmqpException
+                                && String.valueOf(cause.getMessage()).startsWith("status-code: 401")));
     }
 
     private static Optional<Fault> own(Throwable cause) {
@@ -85,7 +97,10 @@ final class Faults {
             return Optional.of(Fault.DENIED);
         }
         if (cause instanceof HttpResponseException http && http.getResponse() != null) {
-            return Optional.of(http instanceof ResourceNotFoundException ? Fault.MISSING : ofStatus(http.getResponse().getStatusCode()));
+            return Optional.of(
+                    http instanceof ResourceNotFoundException
+                            ? Fault.MISSING
+                            : ofStatus(http.getResponse().getStatusCode()));
         }
         if (cause instanceof AmqpException amqp && amqp.getErrorCondition() != null) {
             return Optional.of(ofCondition(amqp));
@@ -110,13 +125,15 @@ final class Faults {
         return switch (failure.getErrorCondition()) {
             case NOT_FOUND -> failure.isTransient() ? Fault.UNAVAILABLE : Fault.MISSING;
             case UNAUTHORIZED_ACCESS -> Fault.DENIED;
-            case LINK_PAYLOAD_SIZE_EXCEEDED, ARGUMENT_ERROR, ARGUMENT_OUT_OF_RANGE_ERROR, ENTITY_DISABLED_ERROR -> Fault.REFUSED;
+            case LINK_PAYLOAD_SIZE_EXCEEDED, ARGUMENT_ERROR, ARGUMENT_OUT_OF_RANGE_ERROR, ENTITY_DISABLED_ERROR ->
+                Fault.REFUSED;
             default -> Fault.UNAVAILABLE;
         };
     }
 
     private static String detail(Throwable failure) {
-        Throwable cause = Exceptions.isRetryExhausted(failure) ? requireNonNullElse(failure.getCause(), failure) : failure;
+        Throwable cause =
+                Exceptions.isRetryExhausted(failure) ? requireNonNullElse(failure.getCause(), failure) : failure;
         if (cause instanceof ServiceBusException && cause.getCause() != null) {
             return detail(cause.getCause());
         }

@@ -45,7 +45,8 @@ final class Guests {
 
     /** Any thread. */
     boolean areCertain(long nanoTime) {
-        return present.isEmpty() || present.stream().allMatch(guest -> guest.tenancy().isCertain(nanoTime));
+        return present.isEmpty()
+                || present.stream().allMatch(guest -> guest.tenancy().isCertain(nanoTime));
     }
 
     void tend() {
@@ -93,13 +94,17 @@ final class Guests {
         } else {
             // Nobody knows just when the lock was granted.
             Deadline expiry = Deadline.after(receiver.lock).share(50);
-            present.add(new Guest(new Tenancy(lock, receiver.source, receiver.signal, receiver.lock, expiry), host, Deadline.after(TURN)));
+            present.add(new Guest(
+                    new Tenancy(lock, receiver.source, receiver.signal, receiver.lock, expiry),
+                    host,
+                    Deadline.after(TURN)));
         }
     }
 
     /** Gives up the guests of those shards. */
     List<CompletableFuture<Boolean>> dismiss(IntPredicate shards) {
-        List<Guest> leaving = present.stream().filter(guest -> shards.test(guest.shard())).toList();
+        List<Guest> leaving =
+                present.stream().filter(guest -> shards.test(guest.shard())).toList();
         present.removeAll(leaving);
         return leaving.stream().map(guest -> guest.tenancy().end()).toList();
     }

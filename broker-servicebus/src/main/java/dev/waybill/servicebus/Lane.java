@@ -1,5 +1,7 @@
 package dev.waybill.servicebus;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import com.azure.core.amqp.exception.AmqpErrorCondition;
 import com.azure.messaging.servicebus.ServiceBusMessageBatch;
 import com.azure.messaging.servicebus.ServiceBusSenderAsyncClient;
@@ -7,8 +9,8 @@ import dev.waybill.servicebus.Faults.Action;
 import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Parcel;
 import dev.waybill.spi.Text;
-import dev.waybill.spi.TransportException.Fault;
 import dev.waybill.spi.TransportException;
+import dev.waybill.spi.TransportException.Fault;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -23,7 +25,6 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 /**
  * A queue of parcels that leave in batches. Whatever gathers while one batch is in flight makes the next, so a lone
@@ -46,7 +47,8 @@ final class Lane {
     private final @Nullable String session;
     private final int mostFlights;
 
-    // Guarded by this. Parcels are reported under the lock, so that none joins a key between its failure and the report.
+    // Guarded by this. Parcels are reported under the lock, so that none joins a key between its failure and the
+    // report.
     private final Deque<Entry> waiting = new ArrayDeque<>();
     private final List<Flight> flights = new ArrayList<>();
     private boolean preparing;
@@ -59,7 +61,12 @@ final class Lane {
      *
      * @param mayVanish whether a message for a missing entity counts as stored
      */
-    record Route(ServiceBusSenderAsyncClient client, Action action, Audience audience, Duration timeout, boolean mayVanish) {}
+    record Route(
+            ServiceBusSenderAsyncClient client,
+            Action action,
+            Audience audience,
+            Duration timeout,
+            boolean mayVanish) {}
 
     private record Entry(Parcel parcel, MessageFormat.Written written, long added) {}
 
@@ -116,9 +123,13 @@ final class Lane {
 
     /** Attaches the link and looks for a group. Nothing has been sent if either fails. */
     private void prepare() {
-        route.client().createMessageBatch()
+        route.client()
+                .createMessageBatch()
                 .flatMap(batch -> needsGroup()
-                        ? route.audience().verdict().doOnNext(verdict -> refuseUnless(verdict)).thenReturn(batch)
+                        ? route.audience()
+                                .verdict()
+                                .doOnNext(verdict -> refuseUnless(verdict))
+                                .thenReturn(batch)
                         : Mono.just(batch))
                 .subscribe(this::launch, this::unprepared);
     }
@@ -153,9 +164,12 @@ final class Lane {
     private synchronized List<Entry> board(Flight flight) {
         boolean kept = needsGroup() && route.audience().isPresent();
         int bytes = 0;
-        for (Entry next = waiting.peek(); next != null && flight.entries.size() < BATCH_MESSAGES; next = waiting.peek()) {
+        for (Entry next = waiting.peek();
+                next != null && flight.entries.size() < BATCH_MESSAGES;
+                next = waiting.peek()) {
             bytes += next.written().bytes();
-            if ((bytes > BATCH_BYTES && !flight.entries.isEmpty()) || !(kept || next.parcel().allowsNoSubscribers())) {
+            if ((bytes > BATCH_BYTES && !flight.entries.isEmpty())
+                    || !(kept || next.parcel().allowsNoSubscribers())) {
                 break;
             }
             flight.entries.add(waiting.remove());
@@ -199,7 +213,8 @@ final class Lane {
                 waiting.addFirst(entries.get(i));
             }
             backOff(why);
-        } else if (triedOnce && (why.fault() != Fault.UNAVAILABLE || Faults.is(failure, AmqpErrorCondition.SERVER_BUSY_ERROR))) {
+        } else if (triedOnce
+                && (why.fault() != Fault.UNAVAILABLE || Faults.is(failure, AmqpErrorCondition.SERVER_BUSY_ERROR))) {
             refuse(entries, why);
         } else {
             fail(entries, unknown(why));
@@ -258,11 +273,20 @@ final class Lane {
 
     /** Fails the entries, and those that wait behind them on their keys. */
     private void fail(List<Entry> entries, TransportException why) {
-        Set<ByteBuffer> keys = entries.stream().map(Lane::key).flatMap(Optional::stream).collect(Collectors.toSet());
-        List<Entry> behind = keys.isEmpty() ? List.of() : takeWaiting(entry -> key(entry).filter(keys::contains).isPresent());
+        Set<ByteBuffer> keys =
+                entries.stream().map(Lane::key).flatMap(Optional::stream).collect(Collectors.toSet());
+        List<Entry> behind = keys.isEmpty()
+                ? List.of()
+                : takeWaiting(entry -> key(entry).filter(keys::contains).isPresent());
         entries.forEach(entry -> entry.parcel().failed(why));
-        behind.forEach(entry -> entry.parcel().failed(why.fault() == Fault.NO_SUBSCRIBERS ? why : new TransportException(
-                Fault.UNAVAILABLE, "It was queued behind a message that failed. Publish them again in order.", why)));
+        behind.forEach(entry -> entry.parcel()
+                .failed(
+                        why.fault() == Fault.NO_SUBSCRIBERS
+                                ? why
+                                : new TransportException(
+                                        Fault.UNAVAILABLE,
+                                        "It was queued behind a message that failed. Publish them again in order.",
+                                        why)));
     }
 
     private List<Entry> takeWaiting(Predicate<Entry> which) {

@@ -1,5 +1,9 @@
 package dev.waybill.servicebus;
 
+import static dev.waybill.spi.Text.quote;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import com.azure.core.amqp.models.AmqpMessageBody;
 import com.azure.messaging.servicebus.ServiceBusMessage;
 import com.azure.messaging.servicebus.ServiceBusReceivedMessage;
@@ -7,8 +11,8 @@ import dev.waybill.Header;
 import dev.waybill.spi.Frame;
 import dev.waybill.spi.HeaderDialect;
 import dev.waybill.spi.Text;
-import dev.waybill.spi.TransportException.Fault;
 import dev.waybill.spi.TransportException;
+import dev.waybill.spi.TransportException.Fault;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Date;
@@ -18,9 +22,6 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.qpid.proton.amqp.Binary;
 import org.jspecify.annotations.Nullable;
-import static dev.waybill.spi.Text.quote;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 /** Maps frames to messages under the CloudEvents binding for AMQP, and back. This is part of the stored format. */
 final class MessageFormat {
@@ -58,7 +59,8 @@ final class MessageFormat {
         ServiceBusMessage message = new ServiceBusMessage(body).setContentType(properties.contentType);
         message.getApplicationProperties().putAll(properties.values);
         return new Written(
-                session == null ? message : message.setSessionId(session), body.length + properties.bytes + MESSAGE_FRAMING);
+                session == null ? message : message.setSessionId(session),
+                body.length + properties.bytes + MESSAGE_FRAMING);
     }
 
     /** On a keyed topic, another producer's session id is the key of a message that has none. */
@@ -69,7 +71,9 @@ final class MessageFormat {
             if (name.equals(PACKED)) {
                 headers.add(Header.of(name, joinPacked(properties)));
             } else if (!name.equals(PADDING) && !name.startsWith(PACKED)) {
-                headers.add(new Header(name.startsWith(OLD_PREFIX) ? PREFIX + name.substring(OLD_PREFIX.length()) : name, bytes(value)));
+                headers.add(new Header(
+                        name.startsWith(OLD_PREFIX) ? PREFIX + name.substring(OLD_PREFIX.length()) : name,
+                        bytes(value)));
             }
         });
         if (message.getContentType() != null) {
@@ -105,12 +109,11 @@ final class MessageFormat {
     }
 
     private static byte[] body(AmqpMessageBody body) {
-        Object content =
-                switch (body.getBodyType()) {
-                    case DATA -> body.getFirstData();
-                    case VALUE -> body.getValue();
-                    case SEQUENCE -> body.getSequence();
-                };
+        Object content = switch (body.getBodyType()) {
+            case DATA -> body.getFirstData();
+            case VALUE -> body.getValue();
+            case SEQUENCE -> body.getSequence();
+        };
         return requireNonNullElse(bytes(content), new byte[0]);
     }
 
@@ -119,14 +122,18 @@ final class MessageFormat {
             return (byte[]) value;
         }
         if (value instanceof Binary binary) {
-            return Arrays.copyOfRange(binary.getArray(), binary.getArrayOffset(), binary.getArrayOffset() + binary.getLength());
+            return Arrays.copyOfRange(
+                    binary.getArray(), binary.getArrayOffset(), binary.getArrayOffset() + binary.getLength());
         }
-        return (value instanceof Date time ? time.toInstant() : value).toString().getBytes(UTF_8);
+        return (value instanceof Date time ? time.toInstant() : value)
+                .toString()
+                .getBytes(UTF_8);
     }
 
     private static TransportException tooLarge(String what, int bytes, int limit) {
         return new TransportException(
-                Fault.REFUSED, "%s %d bytes, and Service Bus allows %d. Move some to the body.".formatted(what, bytes, limit));
+                Fault.REFUSED,
+                "%s %d bytes, and Service Bus allows %d. Move some to the body.".formatted(what, bytes, limit));
     }
 
     /** Collects one message's application properties. */
@@ -139,7 +146,9 @@ final class MessageFormat {
         void add(String name, String value) {
             if (name.equals(PACKED)) {
                 for (int from = 0; from < value.length(); from += PACKED_PIECE) {
-                    put(packedName(from / PACKED_PIECE), value.substring(from, Math.min(value.length(), from + PACKED_PIECE)));
+                    put(
+                            packedName(from / PACKED_PIECE),
+                            value.substring(from, Math.min(value.length(), from + PACKED_PIECE)));
                 }
             } else if (name.equals(CONTENT_TYPE) && isSymbol(value)) {
                 contentType = value;
@@ -166,7 +175,9 @@ final class MessageFormat {
         }
 
         private static boolean isSymbol(String value) {
-            return !value.isEmpty() && value.length() <= LONGEST_CONTENT_TYPE && Text.utf8Length(CONTENT_TYPE, value) == value.length();
+            return !value.isEmpty()
+                    && value.length() <= LONGEST_CONTENT_TYPE
+                    && Text.utf8Length(CONTENT_TYPE, value) == value.length();
         }
     }
 }

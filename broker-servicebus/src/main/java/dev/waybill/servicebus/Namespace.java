@@ -1,7 +1,9 @@
 package dev.waybill.servicebus;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import com.azure.core.amqp.exception.AmqpErrorCondition;
-import com.azure.core.exception.ClientAuthenticationException;
 import com.azure.messaging.servicebus.ServiceBusClientBuilder;
 import com.azure.messaging.servicebus.ServiceBusReceiverAsyncClient;
 import com.azure.messaging.servicebus.ServiceBusSenderAsyncClient;
@@ -10,8 +12,8 @@ import com.azure.messaging.servicebus.administration.ServiceBusAdministrationAsy
 import com.azure.messaging.servicebus.models.SubQueue;
 import dev.waybill.ConfigurationException;
 import dev.waybill.servicebus.Faults.Action;
-import dev.waybill.spi.TransportException.Fault;
 import dev.waybill.spi.TransportException;
+import dev.waybill.spi.TransportException.Fault;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
@@ -19,12 +21,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
-import static java.util.Objects.requireNonNullElse;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 /**
  * The SDK's clients for one namespace: an AMQP connection for sending, another for receiving, and management over HTTP.
@@ -77,17 +78,24 @@ final class Namespace implements AutoCloseable {
     /** Returns once the service has accepted the credentials, whatever rights they have. */
     void signIn() {
         Action signIn = new Action("sign in to " + settings.address(), "Send, Listen or Manage");
-        await(signIn, management.getNamespaceProperties().then()
-                .onErrorResume(failure -> Faults.classify(failure) == Fault.DENIED, denied -> probe.createMessageBatch()
+        await(
+                signIn,
+                management
+                        .getNamespaceProperties()
                         .then()
-                        .onErrorComplete(failure -> Faults.classify(failure) == Fault.MISSING
-                                || (Faults.is(failure, AmqpErrorCondition.UNAUTHORIZED_ACCESS) && !Faults.isBadToken(failure)))));
+                        .onErrorResume(
+                                Faults::isUnauthorized,
+                                denied -> probe.createMessageBatch()
+                                        .then()
+                                        .onErrorComplete(failure -> Faults.classify(failure) == Fault.MISSING
+                                                || (Faults.is(failure, AmqpErrorCondition.UNAUTHORIZED_ACCESS)
+                                                        && !Faults.isBadToken(failure)))));
     }
 
     /** Returns if the service answers, if only to refuse. */
     void ping(Duration limit) {
         Action ping = Action.manage("reach " + settings.address());
-        await(ping, management.getNamespaceProperties().timeout(limit).onErrorComplete(ClientAuthenticationException.class));
+        await(ping, management.getNamespaceProperties().timeout(limit).onErrorComplete(Faults::isUnauthorized));
     }
 
     ServiceBusSenderAsyncClient sender(String entity) {
@@ -96,7 +104,11 @@ final class Namespace implements AutoCloseable {
 
     /** A client that neither settles, renews nor prefetches by itself. */
     ServiceBusReceiverAsyncClient receiver(Source source) {
-        var builder = receiving.receiver().disableAutoComplete().maxAutoLockRenewDuration(Duration.ZERO).prefetchCount(0);
+        var builder = receiving
+                .receiver()
+                .disableAutoComplete()
+                .maxAutoLockRenewDuration(Duration.ZERO)
+                .prefetchCount(0);
         String subscription = source.subscription();
         return track((subscription == null
                         ? builder.queueName(source.entity())
@@ -105,9 +117,18 @@ final class Namespace implements AutoCloseable {
                 .buildAsyncClient());
     }
 
-    /** The same for an entity with sessions. */
+    /** Makes a call on a client that receives nothing, and so talks to the entity's management node alone. */
+    <V> Mono<V> withoutLink(Source source, Function<ServiceBusReceiverAsyncClient, Mono<V>> call) {
+        return Mono.using(() -> receiver(source), call, this::release);
+    }
+
+    /** Like {@link #receiver}, for an entity with sessions. */
     ServiceBusSessionReceiverAsyncClient sessions(Source source) {
-        var builder = receiving.sessionReceiver().disableAutoComplete().maxAutoLockRenewDuration(Duration.ZERO).prefetchCount(0);
+        var builder = receiving
+                .sessionReceiver()
+                .disableAutoComplete()
+                .maxAutoLockRenewDuration(Duration.ZERO)
+                .prefetchCount(0);
         String subscription = source.subscription();
         return track((subscription == null
                         ? builder.queueName(source.entity())
@@ -159,7 +180,8 @@ final class Namespace implements AutoCloseable {
     <V> Optional<V> await(Action action, Mono<V> call) {
         CompletableFuture<V> outcome = start(call);
         try {
-            return Optional.ofNullable(outcome.get(settings.given().connectTimeout().toNanos(), NANOSECONDS));
+            return Optional.ofNullable(
+                    outcome.get(settings.given().connectTimeout().toNanos(), NANOSECONDS));
         } catch (ExecutionException e) {
             throw action.failed(requireNonNullElse(e.getCause(), e));
         } catch (TimeoutException e) {

@@ -1,5 +1,7 @@
 package dev.waybill.servicebus;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.azure.core.amqp.exception.AmqpErrorCondition;
 import com.azure.messaging.servicebus.ServiceBusReceivedMessage;
 import com.azure.messaging.servicebus.ServiceBusReceiverAsyncClient;
@@ -7,7 +9,6 @@ import dev.waybill.spi.Delivery;
 import java.util.List;
 import java.util.regex.Pattern;
 import reactor.core.publisher.Mono;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * A claimed partition's session. Confined to its receiver's thread.
@@ -57,9 +58,16 @@ final class Partition {
         String start = Long.toString(first.getSequenceNumber());
         return Mono.defer(() -> Sessions.state(session))
                 .map(STATE::matcher)
-                .map(state -> state.matches() && state.group(1).equals(start) ? Integer.parseInt(state.group(2)) + 1 : 1)
-                .flatMap(count -> session.setSessionState((start + " " + count).getBytes(UTF_8)).thenReturn(count))
+                .map(state ->
+                        state.matches() && state.group(1).equals(start) ? Integer.parseInt(state.group(2)) + 1 : 1)
+                .flatMap(count -> session.setSessionState((start + " " + count).getBytes(UTF_8))
+                        .thenReturn(count))
                 // A full entity takes no state, and must still be read.
-                .onErrorReturn(failure -> Faults.is(failure, AmqpErrorCondition.RESOURCE_LIMIT_EXCEEDED, AmqpErrorCondition.SERVER_BUSY_ERROR), 1);
+                .onErrorReturn(
+                        failure -> Faults.is(
+                                failure,
+                                AmqpErrorCondition.RESOURCE_LIMIT_EXCEEDED,
+                                AmqpErrorCondition.SERVER_BUSY_ERROR),
+                        1);
     }
 }

@@ -1,8 +1,6 @@
 package dev.waybill.servicebus;
 
-import com.azure.core.exception.ClientAuthenticationException;
 import com.azure.messaging.servicebus.ServiceBusReceivedMessage;
-import com.azure.messaging.servicebus.ServiceBusReceiverAsyncClient;
 import dev.waybill.spi.Backlog;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Destination;
@@ -10,7 +8,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Looks at a subscription and its native dead letters. Peeking takes only the Listen right, and sees locked messages. */
+/**
+ * Looks at a subscription and its native dead letters. Peeking takes only the Listen right, and sees locked messages.
+ */
 final class PeekingBacklog implements Backlog {
     /** The service may return fewer than it is asked for, and only an empty page is the last. */
     private static final int PAGE = 250;
@@ -27,10 +27,14 @@ final class PeekingBacklog implements Backlog {
     public long count(Destination topic, String group) {
         Source source = names.group(topic, group);
         return namespace
-                .await(Faults.Action.manage("count the messages of " + source), namespace.management()
-                        .getSubscriptionRuntimeProperties(source.entity(), source.subscription())
-                        .map(counts -> (long) counts.getActiveMessageCount() + counts.getDeadLetterMessageCount())
-                        .onErrorComplete(ClientAuthenticationException.class))
+                .await(
+                        Faults.Action.manage("count the messages of " + source),
+                        namespace
+                                .management()
+                                .getSubscriptionRuntimeProperties(source.entity(), source.subscription())
+                                .map(counts ->
+                                        (long) counts.getActiveMessageCount() + counts.getDeadLetterMessageCount())
+                                .onErrorComplete(Faults::isUnauthorized))
                 .orElseGet(() -> scan(source, Long.MAX_VALUE, message -> {}));
     }
 
@@ -47,22 +51,23 @@ final class PeekingBacklog implements Backlog {
     }
 
     private long scanOne(Source source, long max, Consumer<ServiceBusReceivedMessage> reader) {
-        ServiceBusReceiverAsyncClient client = namespace.receiver(source);
-        try {
-            long seen = 0;
-            for (long from = 0; seen < max; ) {
-                List<ServiceBusReceivedMessage> page = namespace.get(
-                        Faults.Action.listen(source), client.peekMessages((int) Math.min(PAGE, max - seen), from).collectList());
-                if (page.isEmpty()) {
-                    break;
-                }
-                page.forEach(reader);
-                seen += page.size();
-                from = page.get(page.size() - 1).getSequenceNumber() + 1;
+        long seen = 0;
+        for (long from = 0; seen < max; ) {
+            List<ServiceBusReceivedMessage> page = page(source, from, (int) Math.min(PAGE, max - seen));
+            if (page.isEmpty()) {
+                break;
             }
-            return seen;
-        } finally {
-            namespace.release(client);
+            page.forEach(reader);
+            seen += page.size();
+            from = page.get(page.size() - 1).getSequenceNumber() + 1;
         }
+        return seen;
+    }
+
+    private List<ServiceBusReceivedMessage> page(Source source, long from, int most) {
+        return namespace.get(
+                Faults.Action.listen(source),
+                namespace.withoutLink(
+                        source, client -> client.peekMessages(most, from).collectList()));
     }
 }

@@ -5,8 +5,8 @@ import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Receiver;
 import dev.waybill.spi.Text;
-import dev.waybill.spi.TransportException.Fault;
 import dev.waybill.spi.TransportException;
+import dev.waybill.spi.TransportException.Fault;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +28,7 @@ abstract class PollingReceiver implements Receiver {
     final Window window;
     final Duration lock;
     final Signal signal = new Signal();
-    final Settlements settlements = new Settlements(signal);
+    final Settlements settlements;
     private volatile boolean woken;
 
     PollingReceiver(Namespace namespace, Source source, Window window, Duration lock) {
@@ -36,6 +36,7 @@ abstract class PollingReceiver implements Receiver {
         this.source = source;
         this.window = window;
         this.lock = lock;
+        this.settlements = new Settlements(namespace, signal);
     }
 
     /** Blocks until the service has let it read. */
@@ -92,7 +93,9 @@ abstract class PollingReceiver implements Receiver {
                 before = settlements.pending();
                 deadline = Deadline.after(patience);
             } else if (deadline.hasPassed()) {
-                throw new TransportException(Fault.UNAVAILABLE, "Service Bus settled nothing of " + source + " for " + Text.of(patience) + ".");
+                throw new TransportException(
+                        Fault.UNAVAILABLE,
+                        "Service Bus settled nothing of " + source + " for " + Text.of(patience) + ".");
             }
             signal.await(TICK_NANOS);
         }
@@ -114,7 +117,11 @@ abstract class PollingReceiver implements Receiver {
         Namespace.run(() -> Flux.fromIterable(held)
                 .cast(Received.class)
                 .filter(received -> received.feed().client().getSessionId() == null)
-                .flatMap(received -> received.feed().client().renewMessageLock(received.message()).timeout(lock).onErrorComplete())
+                .flatMap(received -> received.feed()
+                        .client()
+                        .renewMessageLock(received.message())
+                        .timeout(lock)
+                        .onErrorComplete())
                 .subscribe());
     }
 }

@@ -30,7 +30,9 @@ final class PrivateReceiver extends PollingReceiver {
         this.entities = entities;
         this.ownership = ownership;
         this.pulse = pulse;
-        this.feed = new Feed(namespace.receiver(source), source, signal, spec.topic().keyed()).open();
+        this.feed = new Feed(
+                        namespace.receiver(source), source, signal, spec.topic().keyed())
+                .open();
         pulse.add(signal);
     }
 

@@ -3,8 +3,8 @@ package dev.waybill.servicebus;
 import com.azure.messaging.servicebus.ServiceBusReceiverAsyncClient;
 import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Text;
-import dev.waybill.spi.TransportException.Fault;
 import dev.waybill.spi.TransportException;
+import dev.waybill.spi.TransportException.Fault;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -48,7 +48,8 @@ final class Pulse {
         Faults.Action listen = Faults.Action.listen(feed.source());
         Namespace.run(() -> beat(feed.client()).timeout(PATIENCE).subscribe(null, failure -> {
             if (failure instanceof TimeoutException && listeners.contains(asker)) {
-                TransportException silence = new TransportException(Fault.UNAVAILABLE, "Service Bus has not answered for " + Text.of(PATIENCE) + ".");
+                TransportException silence = new TransportException(
+                        Fault.UNAVAILABLE, "Service Bus has not answered for " + Text.of(PATIENCE) + ".");
                 listeners.forEach(listener -> listener.fail(silence));
             } else if (Faults.classify(failure) != Fault.UNAVAILABLE) {
                 asker.fail(listen.failed(failure));

@@ -1,5 +1,7 @@
 package dev.waybill.servicebus;
 
+import static java.util.Objects.requireNonNull;
+
 import com.azure.messaging.servicebus.ServiceBusReceivedMessage;
 import dev.waybill.Header;
 import dev.waybill.Position;
@@ -7,7 +9,6 @@ import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Frame;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** A message from the service. */
 final class Received implements Delivery {

@@ -1,5 +1,7 @@
 package dev.waybill.servicebus;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.azure.messaging.servicebus.ServiceBusReceiverAsyncClient;
 import dev.waybill.spi.Deadline;
 import java.time.Duration;
@@ -12,14 +14,13 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import reactor.core.publisher.Mono;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * The members of a keyed group and what each has claimed, kept in the state of one of its subscription's sessions. That
  * takes only the Listen right. It is advice: the partitions' own locks decide who owns them. Thread-safe.
  *
- * <p>The state is part of the stored format. Each line is a member: its id, when it last wrote, and its claims. The time
- * is that at which the writer's lock would have ended, so no member's own clock matters.
+ * <p>The state is part of the stored format. Each line is a member: its id, when it last wrote, and its claims. The
+ * time is that at which the writer's lock would have ended, so no member's own clock matters.
  */
 final class Roster {
     static final String SESSION = "waybill-members";
@@ -31,7 +32,8 @@ final class Roster {
 
     private final Sessions sessions;
     private final Source source;
-    private final String id = HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
+    private final String id =
+            HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
     private volatile List<Member> others = List.of();
     private volatile Set<Integer> claims = Set.of();
     private volatile Deadline due = Deadline.after(Duration.ZERO);
@@ -47,12 +49,16 @@ final class Roster {
                     .map(line -> new Member(
                             line.group(1),
                             Long.parseLong(line.group(2)),
-                            Stream.of(line.group(3).split(" ", -1)).skip(1).map(Integer::valueOf).collect(Collectors.toSet())))
+                            Stream.of(line.group(3).split(" ", -1))
+                                    .skip(1)
+                                    .map(Integer::valueOf)
+                                    .collect(Collectors.toSet())))
                     .toList();
         }
 
         String line() {
-            return id + " " + written + claims.stream().sorted().map(number -> " " + number).collect(Collectors.joining()) + "\n";
+            return id + " " + written
+                    + claims.stream().sorted().map(number -> " " + number).collect(Collectors.joining()) + "\n";
         }
     }
 
@@ -67,7 +73,8 @@ final class Roster {
 
     /** Whether asking for that number would only be refused. */
     boolean isAnothers(int number) {
-        return !trusted.hasPassed() && others.stream().anyMatch(member -> member.claims().contains(number));
+        return !trusted.hasPassed()
+                && others.stream().anyMatch(member -> member.claims().contains(number));
     }
 
     void claimed(Set<Integer> numbers) {
@@ -100,13 +107,18 @@ final class Roster {
     }
 
     private Mono<Void> insistently() {
-        return visit().repeatWhenEmpty(misses -> misses.take(15).concatMap(miss -> Mono.delay(soon(60).left()))).then();
+        return visit().repeatWhenEmpty(misses -> misses.take(15).concatMap(miss -> Mono.delay(soon(60).left())))
+                .then();
     }
 
     private Mono<Boolean> visit() {
-        return sessions.visit(source, SESSION, session -> Mono.zip(session.renewSessionLock(), Sessions.state(session))
-                .flatMap(found -> update(session, found.getT1().toInstant().toEpochMilli(), Member.parse(found.getT2())))
-                .thenReturn(true));
+        return sessions.visit(
+                source,
+                SESSION,
+                session -> Mono.zip(session.renewSessionLock(), Sessions.state(session))
+                        .flatMap(found ->
+                                update(session, found.getT1().toInstant().toEpochMilli(), Member.parse(found.getT2())))
+                        .thenReturn(true));
     }
 
     private Mono<Void> update(ServiceBusReceiverAsyncClient session, long now, List<Member> found) {
@@ -117,7 +129,9 @@ final class Roster {
         trusted = Deadline.after(LONGEST_VISIT);
         Member self = new Member(id, now, claims);
         boolean current = found.stream()
-                .anyMatch(member -> member.id().equals(id) && member.claims().equals(self.claims()) && Math.abs(now - member.written()) < REWRITE_MILLIS);
+                .anyMatch(member -> member.id().equals(id)
+                        && member.claims().equals(self.claims())
+                        && Math.abs(now - member.written()) < REWRITE_MILLIS);
         if (current && !left) {
             return Mono.empty();
         }
@@ -128,6 +142,7 @@ final class Roster {
     }
 
     private static Deadline soon(int aboutMillis) {
-        return Deadline.after(Duration.ofMillis(ThreadLocalRandom.current().nextInt(aboutMillis * 3 / 4, aboutMillis * 5 / 4)));
+        return Deadline.after(
+                Duration.ofMillis(ThreadLocalRandom.current().nextInt(aboutMillis * 3 / 4, aboutMillis * 5 / 4)));
     }
 }

@@ -1,14 +1,15 @@
 package dev.waybill.servicebus;
 
+import static java.util.Objects.requireNonNull;
+
 import com.azure.core.credential.TokenCredential;
 import com.azure.messaging.servicebus.ServiceBusClientBuilder;
 import com.azure.messaging.servicebus.administration.ServiceBusAdministrationClientBuilder;
 import dev.waybill.spi.TransportCustomizer;
-import static java.util.Objects.requireNonNull;
 
 /**
- * Adjusts the SDK's clients in code, for what a URL cannot hold: a {@link TokenCredential}, WebSockets, a proxy. Give it
- * to {@link dev.waybill.BrokerBuilder#customize}.
+ * Adjusts the SDK's clients in code, for what a URL cannot hold: a {@link TokenCredential}, WebSockets, a proxy. Give
+ * it to {@link dev.waybill.BrokerBuilder#customize}.
  *
  * <p>Both methods are called after the URL and the options have been applied, once for each builder.
  */

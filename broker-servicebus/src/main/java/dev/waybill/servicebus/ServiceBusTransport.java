@@ -5,8 +5,8 @@ import com.azure.messaging.servicebus.administration.ServiceBusAdministrationCli
 import dev.waybill.MessagingNotSupportedException;
 import dev.waybill.StartAt;
 import dev.waybill.spi.Backlog;
-import dev.waybill.spi.Destination.Kind;
 import dev.waybill.spi.Destination;
+import dev.waybill.spi.Destination.Kind;
 import dev.waybill.spi.Layout;
 import dev.waybill.spi.Ownership;
 import dev.waybill.spi.Receiver;
@@ -142,7 +142,10 @@ final class ServiceBusTransport implements Transport {
         if (type == ServiceBusAdministrationClient.class) {
             return Optional.of(type.cast(namespace.settings().administration().buildClient()));
         }
-        return Stream.of(backlog, strikes, namespace.management()).filter(type::isInstance).map(type::cast).findFirst();
+        return Stream.of(backlog, strikes, namespace.management())
+                .filter(type::isInstance)
+                .map(type::cast)
+                .findFirst();
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.waybill.servicebus;
 
+import static java.util.Objects.requireNonNull;
+
 import com.azure.core.amqp.exception.AmqpErrorCondition;
 import dev.waybill.Window;
 import dev.waybill.spi.Claims;
@@ -16,7 +18,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /**
  * A group on a keyed topic. Each partition is a session, and its lock is the claim. A session for each key would cost a
@@ -40,7 +41,8 @@ final class SessionReceiver extends PollingReceiver implements Claims {
     private final Map<Integer, Deadline> refused = new HashMap<>();
     private @Nullable SharedFeed deadLetters;
 
-    SessionReceiver(Namespace namespace, Source source, Window window, Duration lock, Sessions sessions, int partitions) {
+    SessionReceiver(
+            Namespace namespace, Source source, Window window, Duration lock, Sessions sessions, int partitions) {
         super(namespace, source, window, lock);
         this.sessions = sessions;
         this.partitions = partitions;
@@ -70,7 +72,8 @@ final class SessionReceiver extends PollingReceiver implements Claims {
                 host = number;
                 claim.getValue().take(into);
                 Feed feed = claim.getValue().tenancy().feed();
-                int room = Math.min(Math.max(1, MOST_UNSETTLED / owned) - feed.held(), MOST_PENDING - settlements.pending());
+                int room = Math.min(
+                        Math.max(1, MOST_UNSETTLED / owned) - feed.held(), MOST_PENDING - settlements.pending());
                 feed.ask(Math.min(room, Math.max(1, window.messages() / 4)), window.bytes() / owned / 4);
             }
         }
@@ -124,12 +127,19 @@ final class SessionReceiver extends PollingReceiver implements Claims {
         String session = (number < partitions ? MessageFormat.PARTITION_SESSION : TOKEN_SESSION) + number;
         Optional<Sessions.Lock> granted = namespace.await(
                 Faults.Action.listen(source),
-                sessions.accept(source, session).onErrorComplete(failure -> Faults.is(failure, AmqpErrorCondition.SERVER_BUSY_ERROR)));
+                sessions.accept(source, session)
+                        .onErrorComplete(failure -> Faults.is(failure, AmqpErrorCondition.SERVER_BUSY_ERROR)));
         if (granted.isEmpty()) {
             refused.put(number, Deadline.after(AFTER_REFUSAL));
             return false;
         }
-        claimed.put(number, new Partition(namespace, new Tenancy(granted.get(), source, signal, lock, expiry), number, MOST_UNSETTLED / partitions + 1));
+        claimed.put(
+                number,
+                new Partition(
+                        namespace,
+                        new Tenancy(granted.get(), source, signal, lock, expiry),
+                        number,
+                        MOST_UNSETTLED / partitions + 1));
         roster.claimed(claimed.keySet());
         if (number == 0) {
             deadLetters = new SharedFeed(namespace, source.deadLetterQueue(), signal, true);

@@ -1,5 +1,7 @@
 package dev.waybill.servicebus;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.azure.core.amqp.exception.AmqpErrorCondition;
 import com.azure.messaging.servicebus.ServiceBusReceiverAsyncClient;
 import com.azure.messaging.servicebus.ServiceBusSessionReceiverAsyncClient;
@@ -17,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Mono;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * Takes and gives up session locks for a whole transport. Thread-safe.
@@ -30,11 +31,12 @@ final class Sessions {
     private static final Logger LOG = LoggerFactory.getLogger(Sessions.class);
 
     /** Closing a session blocks. Its threads end when they have been idle for a moment. */
-    private static final Executor CLOSER = new ThreadPoolExecutor(0, Integer.MAX_VALUE, 3, TimeUnit.SECONDS, new SynchronousQueue<>(), task -> {
-        Thread thread = new Thread(task, "waybill-servicebus-closer");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private static final Executor CLOSER =
+            new ThreadPoolExecutor(0, Integer.MAX_VALUE, 3, TimeUnit.SECONDS, new SynchronousQueue<>(), task -> {
+                Thread thread = new Thread(task, "waybill-servicebus-closer");
+                thread.setDaemon(true);
+                return thread;
+            });
 
     private final Namespace namespace;
     private final Map<Source, ServiceBusSessionReceiverAsyncClient> clients = new ConcurrentHashMap<>();
@@ -92,7 +94,8 @@ final class Sessions {
 
         private Request(Source source) {
             this.source = source;
-            this.outcome = Namespace.start(Mono.defer(() -> client(source).acceptNextSession()).map(client -> new Lock(client, null)));
+            this.outcome = Namespace.start(
+                    Mono.defer(() -> client(source).acceptNextSession()).map(client -> new Lock(client, null)));
         }
 
         CompletableFuture<Lock> outcome() {
@@ -143,7 +146,9 @@ final class Sessions {
     /** Locks a session for the time of some work that has a value. It has none itself if another has the lock. */
     <V> Mono<V> visit(Source source, String session, Function<ServiceBusReceiverAsyncClient, Mono<V>> work) {
         return Mono.usingWhen(
-                accept(source, session), lock -> work.apply(lock.client()), lock -> Mono.fromFuture(lock.release(), true));
+                accept(source, session),
+                lock -> work.apply(lock.client()),
+                lock -> Mono.fromFuture(lock.release(), true));
     }
 
     /** A session's state as text, which is empty if it has none. */

@@ -1,5 +1,7 @@
 package dev.waybill.servicebus;
 
+import static java.util.Objects.requireNonNull;
+
 import com.azure.core.amqp.exception.AmqpErrorCondition;
 import dev.waybill.servicebus.Faults.Action;
 import dev.waybill.spi.Delivery;
@@ -11,25 +13,24 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Mono;
 import reactor.util.retry.Retry;
-import static java.util.Objects.requireNonNull;
 
 /**
- * Completes messages. The service answers each completion by itself and may throttle any, so those of one key go one
- * at a time: if a later one took effect alone, the earlier message would come again after it. Thread-safe.
+ * Completes messages. The service answers each completion by itself and may throttle any, so those of one key go one at
+ * a time: if a later one took effect alone, the earlier message would come again after it. Thread-safe.
  */
 final class Settlements {
     private static final Logger LOG = LoggerFactory.getLogger(Settlements.class);
 
-    private static final Retry WHILE_BUSY = Retry.backoff(6, Duration.ofMillis(200))
-            .filter(failure -> Faults.is(failure, AmqpErrorCondition.SERVER_BUSY_ERROR, AmqpErrorCondition.TIMEOUT_ERROR, AmqpErrorCondition.INTERNAL_ERROR));
+    private static final Duration PAUSE = Duration.ofMillis(250);
+    private static final int RETRIES = 6;
 
+    private final Namespace namespace;
     private final Signal signal;
     private final AtomicInteger pending = new AtomicInteger();
     private final AtomicInteger lapsed = new AtomicInteger();
@@ -37,7 +38,8 @@ final class Settlements {
     /** For each key with a completion under way, the messages behind it. Guarded by itself. */
     private final Map<ByteBuffer, Queue<Received>> behind = new HashMap<>();
 
-    Settlements(Signal signal) {
+    Settlements(Namespace namespace, Signal signal) {
+        this.namespace = namespace;
         this.signal = signal;
     }
 
@@ -52,42 +54,59 @@ final class Settlements {
         synchronized (behind) {
             for (Delivery delivery : done) {
                 byte[] key = delivery.key();
-                Queue<Received> queue = key == null ? null : behind.putIfAbsent(ByteBuffer.wrap(key), new ArrayDeque<>(0));
+                Queue<Received> queue =
+                        key == null ? null : behind.putIfAbsent(ByteBuffer.wrap(key), new ArrayDeque<>(0));
                 (queue == null ? first : queue).add((Received) delivery);
             }
         }
         Namespace.run(() -> first.forEach(this::send));
     }
 
-    /** For messages that cannot come again behind their successors, since their entity goes with its receiver. */
+    /** For messages whose entity goes with its receiver. A failure only means that one comes again. */
     void completeInAnyOrder(List<Delivery> done) {
         Namespace.run(() -> done.stream().map(Received.class::cast).forEach(received -> {
             Runnable forget = () -> received.feed().settled(received.message());
-            Mono.defer(() -> completion(received)).retryWhen(WHILE_BUSY).subscribe(null, failure -> forget.run(), forget);
+            completion(received).subscribe(null, failure -> forget.run(), forget);
         }));
     }
 
     private void send(Received received) {
-        completion(received).subscribe(null, failure -> retry(received, failure), () -> confirmed(received));
+        completion(received).subscribe(null, failure -> refused(received, failure), () -> confirmed(received));
     }
 
-    private void retry(Received received, Throwable first) {
-        AtomicBoolean again = new AtomicBoolean();
-        Mono.defer(() -> again.getAndSet(true) ? completion(received) : Mono.error(first))
-                .retryWhen(WHILE_BUSY)
-                .subscribe(null, failure -> refused(received, failure), () -> confirmed(received));
+    /**
+     * The SDK's own retries have no pause, and leave the link unable to try again. So further ones go by lock token.
+     */
+    private Mono<Void> completion(Received received) {
+        Feed feed = received.feed();
+        return feed.client()
+                .complete(received.message())
+                .onErrorResume(
+                        Settlements::isBusy,
+                        busy -> namespace
+                                .withoutLink(feed.source(), client -> client.complete(received.message()))
+                                .delaySubscription(PAUSE)
+                                .retryWhen(Retry.backoff(RETRIES, PAUSE).filter(Settlements::isBusy)));
     }
 
-    private static Mono<Void> completion(Received received) {
-        return received.feed().client().complete(received.message());
+    private static boolean isBusy(Throwable failure) {
+        return Faults.is(
+                failure,
+                AmqpErrorCondition.SERVER_BUSY_ERROR,
+                AmqpErrorCondition.TIMEOUT_ERROR,
+                AmqpErrorCondition.INTERNAL_ERROR);
     }
 
     private void refused(Received received, Throwable failure) {
         Source source = received.feed().source();
-        if (received.feed().client().getSessionId() == null && Faults.is(failure, AmqpErrorCondition.MESSAGE_LOCK_LOST)) {
+        if (received.feed().client().getSessionId() == null
+                && Faults.is(failure, AmqpErrorCondition.MESSAGE_LOCK_LOST)) {
             int count = lapsed.incrementAndGet();
             if (Integer.bitCount(count) == 1) { // Ever more rarely.
-                LOG.warn("A lock on {} was lost before its message was settled, so it comes again ({} so far).", source, count);
+                LOG.warn(
+                        "A lock on {} was lost before its message was settled, so it comes again ({} so far).",
+                        source,
+                        count);
             }
             confirmed(received);
         } else {

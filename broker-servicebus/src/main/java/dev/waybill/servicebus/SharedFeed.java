@@ -1,5 +1,7 @@
 package dev.waybill.servicebus;
 
+import static dev.waybill.spi.Text.quote;
+
 import com.azure.messaging.servicebus.ServiceBusReceivedMessage;
 import com.azure.messaging.servicebus.ServiceBusReceiverAsyncClient;
 import dev.waybill.spi.Deadline;
@@ -13,7 +15,6 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
-import static dev.waybill.spi.Text.quote;
 
 /** A link without sessions, whose messages another receiver could have instead. Confined to its receiver's thread. */
 final class SharedFeed {
@@ -69,7 +70,9 @@ final class SharedFeed {
         List<Delivery> buffered = new ArrayList<>();
         feed.take(Integer.MAX_VALUE, 0, 0, buffered);
         unwanted = null;
-        List<ServiceBusReceivedMessage> messages = buffered.stream().map(delivery -> ((Received) delivery).message()).toList();
+        List<ServiceBusReceivedMessage> messages = buffered.stream()
+                .map(delivery -> ((Received) delivery).message())
+                .toList();
         messages.forEach(feed::settled);
         Namespace.run(() -> abandon(feed.client(), messages).subscribe());
     }
@@ -83,10 +86,8 @@ final class SharedFeed {
             List<ServiceBusReceivedMessage> unsettled = feed.unsettled();
             return unsettled.isEmpty() || namespace.isClosed()
                     ? Mono.empty()
-                    : Mono.using(
-                            () -> namespace.receiver(feed.source()),
-                            linkless -> Pulse.beat(linkless).then(abandon(linkless, unsettled)),
-                            namespace::release);
+                    : namespace.withoutLink(
+                            feed.source(), client -> Pulse.beat(client).then(abandon(client, unsettled)));
         });
         return Namespace.start(feed.detach()
                 .then(handBack)
@@ -96,6 +97,8 @@ final class SharedFeed {
     }
 
     private static Mono<Void> abandon(ServiceBusReceiverAsyncClient client, List<ServiceBusReceivedMessage> messages) {
-        return Flux.fromIterable(messages).flatMap(message -> client.abandon(message).onErrorComplete()).then();
+        return Flux.fromIterable(messages)
+                .flatMap(message -> client.abandon(message).onErrorComplete())
+                .then();
     }
 }

@@ -21,7 +21,8 @@ final class SharedReceiver extends PollingReceiver {
     private boolean assigned;
     private int demand = 1;
 
-    SharedReceiver(Namespace namespace, Source source, ReceiverSpec spec, Duration lock, Ownership ownership, Pulse pulse) {
+    SharedReceiver(
+            Namespace namespace, Source source, ReceiverSpec spec, Duration lock, Ownership ownership, Pulse pulse) {
         super(namespace, source, spec.window(), lock);
         this.ownership = ownership;
         this.pulse = pulse;

@@ -1,11 +1,12 @@
 package dev.waybill.servicebus;
 
-import dev.waybill.spi.TransportException.Fault;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import dev.waybill.spi.TransportException;
+import dev.waybill.spi.TransportException.Fault;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 /** How the SDK's threads get a receiver's attention. Thread-safe. */
 final class Signal {

@@ -1,7 +1,8 @@
 package dev.waybill.servicebus;
 
-import org.jspecify.annotations.Nullable;
 import static dev.waybill.spi.Text.quote;
+
+import org.jspecify.annotations.Nullable;
 
 /**
  * An entity to receive from.

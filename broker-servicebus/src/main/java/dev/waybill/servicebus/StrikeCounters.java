@@ -1,18 +1,19 @@
 package dev.waybill.servicebus;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.azure.core.exception.ResourceExistsException;
 import com.azure.messaging.servicebus.ServiceBusReceiverAsyncClient;
 import com.azure.messaging.servicebus.administration.models.CreateQueueOptions;
 import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Strikes;
-import dev.waybill.spi.TransportException.Fault;
 import dev.waybill.spi.TransportException;
+import dev.waybill.spi.TransportException.Fault;
 import java.time.Duration;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Mono;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * Keeps each counter as the state of a session, in a queue that holds no messages and goes after a day without use.
@@ -39,8 +40,12 @@ final class StrikeCounters implements Strikes {
 
     @Override
     public void addStrike(String name) {
-        visit(name, session -> read(session)
-                .flatMap(count -> session.setSessionState(Integer.toString(count + 1).getBytes(UTF_8)).thenReturn(count + 1)));
+        visit(
+                name,
+                session -> read(session)
+                        .flatMap(count -> session.setSessionState(
+                                        Integer.toString(count + 1).getBytes(UTF_8))
+                                .thenReturn(count + 1)));
     }
 
     @Override
@@ -61,7 +66,8 @@ final class StrikeCounters implements Strikes {
         try {
             return namespace.get(
                     Faults.Action.listen(QUEUE),
-                    visit.onErrorResume(failure -> Faults.classify(failure) == Fault.MISSING, absent -> create().then(visit)));
+                    visit.onErrorResume(
+                            failure -> Faults.classify(failure) == Fault.MISSING, absent -> create().then(visit)));
         } catch (TransportException e) {
             if (e.fault() != Fault.DENIED && e.fault() != Fault.REFUSED) {
                 throw e;
@@ -77,7 +83,9 @@ final class StrikeCounters implements Strikes {
                 .setSessionRequired(true)
                 .setLockDuration(Duration.ofSeconds(5))
                 .setAutoDeleteOnIdle(Duration.ofDays(1));
-        return namespace.management().createQueue(QUEUE.entity(), options)
+        return namespace
+                .management()
+                .createQueue(QUEUE.entity(), options)
                 .onErrorComplete(ResourceExistsException.class)
                 .onErrorMap(Faults.Action.manage("create " + QUEUE)::failed);
     }

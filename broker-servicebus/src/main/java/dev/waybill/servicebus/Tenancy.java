@@ -2,13 +2,15 @@ package dev.waybill.servicebus;
 
 import com.azure.core.amqp.exception.AmqpErrorCondition;
 import dev.waybill.spi.Deadline;
-import dev.waybill.spi.TransportException.Fault;
 import dev.waybill.spi.TransportException;
+import dev.waybill.spi.TransportException.Fault;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import reactor.core.publisher.Mono;
 
-/** One session for as long as a receiver holds it. Confined to that receiver's thread, except where it says otherwise. */
+/**
+ * One session for as long as a receiver holds it. Confined to that receiver's thread, except where it says otherwise.
+ */
 final class Tenancy {
     private final Sessions.Lock lock;
     private final Feed feed;
@@ -39,7 +41,8 @@ final class Tenancy {
     /** Renews the lock if it is time. It has room to try again after a throttled renewal. */
     void tend() {
         if (expiry.hasPassed()) {
-            signal.fail(new TransportException(Fault.UNAVAILABLE, "A session lock on " + feed.source() + " could not be renewed in time."));
+            signal.fail(new TransportException(
+                    Fault.UNAVAILABLE, "A session lock on " + feed.source() + " could not be renewed in time."));
         } else if (renewal.hasPassed()) {
             renewal = Deadline.after(duration.dividedBy(4));
             Deadline extended = Deadline.after(duration).share(95);

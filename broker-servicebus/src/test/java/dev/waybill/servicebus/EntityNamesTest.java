@@ -1,14 +1,15 @@
 package dev.waybill.servicebus;
 
-import dev.waybill.spi.Destination.Kind;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.waybill.spi.Destination;
+import dev.waybill.spi.Destination.Kind;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class EntityNamesTest {
     private final EntityNames names = new EntityNames("Legacy/Orders"::equals);
@@ -29,7 +30,9 @@ class EntityNamesTest {
         Map<String, String> originals = new HashMap<>();
         for (int i = 0; i < 20_000; i++) {
             String name = "a".repeat(random.nextBoolean() ? 0 : 46)
-                    + random.ints(1 + random.nextInt(6), 0, 6).mapToObj(at -> "aA0._-".substring(at, at + 1)).collect(Collectors.joining());
+                    + random.ints(1 + random.nextInt(6), 0, 6)
+                            .mapToObj(at -> "aA0._-".substring(at, at + 1))
+                            .collect(Collectors.joining());
             for (String given : List.of(name, subscription(name))) {
                 String fitted = subscription(given);
 

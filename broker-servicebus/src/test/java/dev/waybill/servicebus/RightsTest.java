@@ -1,5 +1,8 @@
 package dev.waybill.servicebus;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.azure.core.credential.AccessToken;
 import dev.waybill.BrokerAccessException;
 import dev.waybill.ConfigurationException;
@@ -21,8 +24,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Mono;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class RightsTest extends ServiceBusCase {
     private MessageBroker limited(Right first, Right... more) {
@@ -42,9 +43,12 @@ class RightsTest extends ServiceBusCase {
 
     @Test
     void tokenCredentialSignsIn() {
-        AccessToken token = new AccessToken(server.bearerToken(Right.MANAGE), OffsetDateTime.now(java.time.ZoneOffset.UTC).plusHours(1));
+        AccessToken token = new AccessToken(
+                server.bearerToken(Right.MANAGE),
+                OffsetDateTime.now(java.time.ZoneOffset.UTC).plusHours(1));
         String url = server.url().replaceFirst("SharedAccessKey=[^;]*", "SharedAccessKey=dW51c2Vk");
-        MessageBroker broker = connect(url, builder -> builder.customize(ServiceBusCustomizer.credential(request -> Mono.just(token))));
+        MessageBroker broker = connect(
+                url, builder -> builder.customize(ServiceBusCustomizer.credential(request -> Mono.just(token))));
         List<Message<String>> received = listen(broker, PLAIN);
 
         broker.publish(PLAIN, "x");
@@ -82,9 +86,15 @@ class RightsTest extends ServiceBusCase {
         connect().admin().declare(PLAIN);
         MessageBroker broker = limited(Right.SEND, Right.LISTEN);
 
-        assertThatThrownBy(() -> broker.publish(Topic.text("absent"), "x")).isInstanceOf(ConfigurationException.class).hasMessageContaining("absent");
-        assertThatThrownBy(() -> listen(broker, PLAIN)).isInstanceOf(ConfigurationException.class).hasMessageContaining("billing");
-        assertThatThrownBy(() -> connect(server.url(Right.SEND), builder -> builder).admin().declare(Topic.text("absent")))
+        assertThatThrownBy(() -> broker.publish(Topic.text("absent"), "x"))
+                .isInstanceOf(ConfigurationException.class)
+                .hasMessageContaining("absent");
+        assertThatThrownBy(() -> listen(broker, PLAIN))
+                .isInstanceOf(ConfigurationException.class)
+                .hasMessageContaining("billing");
+        assertThatThrownBy(() -> connect(server.url(Right.SEND), builder -> builder)
+                        .admin()
+                        .declare(Topic.text("absent")))
                 .isInstanceOf(BrokerAccessException.class)
                 .hasMessageContainingAll("absent", "Manage");
     }
@@ -97,7 +107,9 @@ class RightsTest extends ServiceBusCase {
         MessageBroker broker = limited(Right.SEND, Right.LISTEN);
 
         for (Topic<String> wrong : List.of(PLAIN, Topic.text("plain").keyed())) {
-            assertThatThrownBy(() -> listen(broker, wrong)).isInstanceOf(ConfigurationException.class).hasMessageContaining(wrong.name());
+            assertThatThrownBy(() -> listen(broker, wrong))
+                    .isInstanceOf(ConfigurationException.class)
+                    .hasMessageContaining(wrong.name());
         }
     }
 
@@ -105,9 +117,13 @@ class RightsTest extends ServiceBusCase {
     void missingRightsAreNamed() {
         connect().admin().declare(PLAIN, "billing");
 
-        assertThatThrownBy(() -> listen(limited(Right.SEND), PLAIN)).isInstanceOf(BrokerAccessException.class).hasMessageContaining("the Listen right");
+        assertThatThrownBy(() -> listen(limited(Right.SEND), PLAIN))
+                .isInstanceOf(BrokerAccessException.class)
+                .hasMessageContaining("the Listen right");
         assertThatThrownBy(() -> limited(Right.LISTEN).publish(PLAIN, "x"))
-                .isInstanceOfSatisfying(PublishException.class, e -> assertThat(e.isOutcomeUnknown()).isFalse())
+                .isInstanceOfSatisfying(
+                        PublishException.class,
+                        e -> assertThat(e.isOutcomeUnknown()).isFalse())
                 .hasMessageContaining("the Send right");
     }
 
@@ -119,12 +135,15 @@ class RightsTest extends ServiceBusCase {
         operator.admin().declare(PLAIN, "billing");
         MessageBroker broker = limited(Right.SEND, Right.LISTEN);
 
-        assertThatThrownBy(() -> broker.request(echo, "hi")).isInstanceOf(ReplyInboxUnavailableException.class).hasMessageContainingAll("Manage", "waybill.replies.");
+        assertThatThrownBy(() -> broker.request(echo, "hi"))
+                .isInstanceOf(ReplyInboxUnavailableException.class)
+                .hasMessageContainingAll("Manage", "waybill.replies.");
 
         List<Message<String>> received = listen(broker, PLAIN);
         broker.publish(PLAIN, "x");
         await("the message", () -> received.size() == 1);
         broker.respond(echo, Message::payload);
-        assertThat(operator.request(echo, "hi", RequestOptions.defaults().timeout(PATIENCE))).isEqualTo("hi");
+        assertThat(operator.request(echo, "hi", RequestOptions.defaults().timeout(PATIENCE)))
+                .isEqualTo("hi");
     }
 }

@@ -52,7 +52,7 @@ abstract class ServiceBusCase {
     }
 
     MessageBroker connect(String url, UnaryOperator<BrokerBuilder> adjust) {
-        return closing(adjust.apply(MessageBroker.builder().url(url)).connect());
+        return closing(adjust.apply(MessageBroker.builder().url(url)).build());
     }
 
     ServiceBusClientBuilder sdk() {
@@ -82,6 +82,9 @@ abstract class ServiceBusCase {
     }
 
     static void await(String what, Callable<Boolean> condition) {
-        Awaitility.await(what).atMost(PATIENCE).pollInterval(Duration.ofMillis(20)).until(condition);
+        Awaitility.await(what)
+                .atMost(PATIENCE)
+                .pollInterval(Duration.ofMillis(20))
+                .until(condition);
     }
 }

@@ -1,5 +1,7 @@
 package dev.waybill.servicebus;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.azure.messaging.servicebus.ServiceBusMessage;
 import com.azure.messaging.servicebus.ServiceBusSenderClient;
 import dev.waybill.Message;
@@ -13,7 +15,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class SessionsTest extends ServiceBusCase {
     @Test
@@ -22,7 +23,8 @@ class SessionsTest extends ServiceBusCase {
         List<Message<String>> received = listen(broker, KEYED);
         long before = server.count(Operation.ATTACH_RECEIVER);
 
-        broker.publishAll(KEYED, IntStream.range(0, 3_000).mapToObj(i -> i + ":").toList());
+        broker.publishAll(
+                KEYED, IntStream.range(0, 3_000).mapToObj(i -> i + ":").toList());
 
         await("all", () -> received.size() == 3_000);
         assertThat(server.count(Operation.ATTACH_RECEIVER) - before).isLessThan(100);
@@ -33,14 +35,21 @@ class SessionsTest extends ServiceBusCase {
     void otherProducersSessionsAreReadInOrderAndLetGo() {
         List<Message<String>> received = listen(connect(), KEYED);
         ServiceBusSenderClient sender = sdkSender();
-        List<String> sessions = Stream.concat(Stream.of("waybill-99", "7"), IntStream.range(0, 98).mapToObj(i -> "customer-" + i)).toList();
+        List<String> sessions = Stream.concat(
+                        Stream.of("waybill-99", "7"), IntStream.range(0, 98).mapToObj(i -> "customer-" + i))
+                .toList();
         for (String session : sessions) {
-            sender.sendMessages(Stream.of("1", "2", "3").map(text -> new ServiceBusMessage(text).setSessionId(session)).toList());
+            sender.sendMessages(Stream.of("1", "2", "3")
+                    .map(text -> new ServiceBusMessage(text).setSessionId(session))
+                    .toList());
         }
 
         await("all", () -> received.size() == 300);
         for (String session : sessions.subList(1, 100)) {
-            assertThat(received.stream().filter(message -> message.key().equals(Optional.of(session))).map(Message::payload)).containsExactly("1", "2", "3");
+            assertThat(received.stream()
+                            .filter(message -> message.key().equals(Optional.of(session)))
+                            .map(Message::payload))
+                    .containsExactly("1", "2", "3");
         }
         await("they are let go", () -> entity(BILLING).lockedSessions().stream().noneMatch(sessions::contains));
         assertThat(entity(BILLING).active()).isZero();
@@ -83,7 +92,9 @@ class SessionsTest extends ServiceBusCase {
         });
 
         await("all", () -> first.size() + second.size() >= sent.get());
-        assertThat(Stream.concat(first.stream(), second.stream()).map(Message::payload)).hasSize(sent.get()).doesNotHaveDuplicates();
+        assertThat(Stream.concat(first.stream(), second.stream()).map(Message::payload))
+                .hasSize(sent.get())
+                .doesNotHaveDuplicates();
     }
 
     @Test
@@ -92,8 +103,13 @@ class SessionsTest extends ServiceBusCase {
         Topic<String> topic = KEYED.partitions(1);
         broker.admin().declare(topic, "billing");
         broker.publishAll(topic, List.of("a:1", "a:2", "a:3"));
-        var sessions = closing(sdk().sessionReceiver().topicName("orders").subscriptionName("billing").maxAutoLockRenewDuration(Duration.ZERO).buildClient());
-        assertThat(closing(sessions.acceptSession("waybill-0")).receiveMessages(2)).hasSize(2);
+        var sessions = closing(sdk().sessionReceiver()
+                .topicName("orders")
+                .subscriptionName("billing")
+                .maxAutoLockRenewDuration(Duration.ZERO)
+                .buildClient());
+        assertThat(closing(sessions.acceptSession("waybill-0")).receiveMessages(2))
+                .hasSize(2);
 
         List<Message<String>> received = listen(broker, topic);
 

@@ -1,5 +1,8 @@
 package dev.waybill.servicebus;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.azure.core.amqp.models.AmqpMessageBody;
 import com.azure.messaging.servicebus.ServiceBusMessage;
 import com.azure.messaging.servicebus.ServiceBusReceivedMessage;
@@ -25,8 +28,6 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class StoredFormatTest extends ServiceBusCase {
     @Test
@@ -34,15 +35,19 @@ class StoredFormatTest extends ServiceBusCase {
         MessageBroker broker = connect();
         broker.admin().declare(KEYED.partitions(3), "billing");
 
-        assertThat(server.entities()).containsExactlyInAnyOrder(
-                "orders",
-                BILLING,
-                "waybill.dead.orders.billing",
-                "waybill.dead.orders.billing/subscriptions/waybill.dead.orders.billing",
-                "waybill.redeliver.orders.billing",
-                "waybill.redeliver.orders.billing/subscriptions/billing");
-        assertThat(entity("orders").description()).containsEntry("UserMetadata", "waybill keyed partitions=3").containsEntry("SupportOrdering", "true");
-        assertThat(entity("waybill.dead.orders.billing").description()).containsEntry("UserMetadata", "waybill unkeyed");
+        assertThat(server.entities())
+                .containsExactlyInAnyOrder(
+                        "orders",
+                        BILLING,
+                        "waybill.dead.orders.billing",
+                        "waybill.dead.orders.billing/subscriptions/waybill.dead.orders.billing",
+                        "waybill.redeliver.orders.billing",
+                        "waybill.redeliver.orders.billing/subscriptions/billing");
+        assertThat(entity("orders").description())
+                .containsEntry("UserMetadata", "waybill keyed partitions=3")
+                .containsEntry("SupportOrdering", "true");
+        assertThat(entity("waybill.dead.orders.billing").description())
+                .containsEntry("UserMetadata", "waybill unkeyed");
         assertThat(entity(BILLING).description())
                 .containsEntry("RequiresSession", "true")
                 .containsEntry("LockDuration", "PT15S")
@@ -56,32 +61,43 @@ class StoredFormatTest extends ServiceBusCase {
         Topic<String> topic = PLAIN.keyed().partitions(1);
         broker.admin().declare(topic, "billing");
         String key = "k".repeat(500);
-        Receipt receipt = broker.publish(topic, "hello", PublishOptions.defaults().key(key).header("tenant", "a b"));
+        Receipt receipt = broker.publish(
+                topic, "hello", PublishOptions.defaults().key(key).header("tenant", "a b"));
 
-        var sessions = closing(sdk().sessionReceiver().topicName("orders").subscriptionName("billing").buildClient());
-        ServiceBusReceivedMessage message = closing(sessions.acceptSession("waybill-0")).peekMessage();
+        var sessions = closing(sdk().sessionReceiver()
+                .topicName("orders")
+                .subscriptionName("billing")
+                .buildClient());
+        ServiceBusReceivedMessage message =
+                closing(sessions.acceptSession("waybill-0")).peekMessage();
 
         assertThat(message.getBody()).hasToString("hello");
         assertThat(message.getContentType()).startsWith("text/plain");
         assertThat(message.getMessageId()).isNotEqualTo(receipt.id());
-        assertThat(message.getApplicationProperties()).isEqualTo(Map.of(
-                "cloudEvents_specversion", "1.0",
-                "cloudEvents_id", receipt.id(),
-                "cloudEvents_source", "waybill",
-                "cloudEvents_type", "orders",
-                "cloudEvents_partitionkey", key,
-                "tenant", "a b"));
+        assertThat(message.getApplicationProperties())
+                .isEqualTo(Map.of(
+                        "cloudEvents_specversion", "1.0",
+                        "cloudEvents_id", receipt.id(),
+                        "cloudEvents_source", "waybill",
+                        "cloudEvents_type", "orders",
+                        "cloudEvents_partitionkey", key,
+                        "tenant", "a b"));
     }
 
     @Test
     void plainClientsMessagesAreRead() {
         List<Message<String>> received = listen(connect(), PLAIN);
         ServiceBusMessage event = new ServiceBusMessage("event");
-        event.getApplicationProperties().putAll(Map.of(
-                "cloudEvents:specversion", "1.0",
-                "cloudEvents:id", "e-1",
-                "cloudEvents:time", Date.from(Instant.parse("2020-02-02T09:00:00Z")),
-                "count", 7));
+        event.getApplicationProperties()
+                .putAll(Map.of(
+                        "cloudEvents:specversion",
+                        "1.0",
+                        "cloudEvents:id",
+                        "e-1",
+                        "cloudEvents:time",
+                        Date.from(Instant.parse("2020-02-02T09:00:00Z")),
+                        "count",
+                        7));
         ServiceBusSenderClient sender = sdkSender();
         sender.sendMessage(event);
         await("the event", () -> received.size() == 1);
@@ -99,7 +115,8 @@ class StoredFormatTest extends ServiceBusCase {
         MessageBroker broker = connect();
         List<Message<String>> received = listen(broker, PLAIN);
         Map<String, String> headers = Map.of("wide", "語".repeat(9_000), "Content-Language", "ja");
-        PublishOptions options = PublishOptions.defaults().header("wide", headers.get("wide")).header("Content-Language", "ja");
+        PublishOptions options =
+                PublishOptions.defaults().header("wide", headers.get("wide")).header("Content-Language", "ja");
 
         broker.publishAll(PLAIN, List.of("a", "b", "c"), text -> options);
 
@@ -121,7 +138,9 @@ class StoredFormatTest extends ServiceBusCase {
 
         DeadLetters letters = broker.deadLetters(PLAIN, "billing");
         await("the letter", () -> letters.count().orElseThrow() == 1);
-        assertThat(letters.peek(1).get(0).headers()).hasSize(100).isEqualTo(received.get(0).headers());
+        assertThat(letters.peek(1).get(0).headers())
+                .hasSize(100)
+                .isEqualTo(received.get(0).headers());
     }
 
     @Test
@@ -132,7 +151,8 @@ class StoredFormatTest extends ServiceBusCase {
         connect().respond(echo, Message::payload);
         List<String> lasting = server.entities();
         broker.subscribe(PLAIN, SubscribeOptions.broadcast(), message -> {});
-        assertThat(broker.request(echo, "hi", RequestOptions.defaults().timeout(PATIENCE))).isEqualTo("hi");
+        assertThat(broker.request(echo, "hi", RequestOptions.defaults().timeout(PATIENCE)))
+                .isEqualTo("hi");
 
         assertThat(server.entities().stream().filter(path -> !lasting.contains(path)))
                 .hasSize(2)
@@ -147,12 +167,16 @@ class StoredFormatTest extends ServiceBusCase {
         ServiceBusAdministrationClient admin = admin(connect());
         admin.createTopic("Shop/Orders");
         admin.createSubscription("Shop/Orders", "Billing");
-        MessageBroker broker = connect(server.url(), builder -> builder.option("bind.topic.orders", "Shop/Orders").option("bind.group.billing", "Billing"));
+        MessageBroker broker = connect(
+                server.url(),
+                builder -> builder.option("bind.topic.orders", "Shop/Orders").option("bind.group.billing", "Billing"));
 
         broker.publish(PLAIN, "x");
 
         assertThat(entity("Shop/Orders/subscriptions/Billing").active()).isOne();
-        assertThatThrownBy(() -> listen(broker, KEYED)).isInstanceOf(ConfigurationException.class).hasMessageContaining("sessions");
+        assertThatThrownBy(() -> listen(broker, KEYED))
+                .isInstanceOf(ConfigurationException.class)
+                .hasMessageContaining("sessions");
         List<Message<String>> received = listen(broker, PLAIN);
         await("the message", () -> received.size() == 1);
     }

@@ -1,5 +1,8 @@
 package dev.waybill.servicebus;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.azure.messaging.servicebus.administration.ServiceBusAdministrationClient;
 import com.azure.messaging.servicebus.administration.models.CreateSubscriptionOptions;
 import dev.waybill.Endpoint;
@@ -23,8 +26,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class TroubleTest extends ServiceBusCase {
     @Test
@@ -46,7 +47,10 @@ class TroubleTest extends ServiceBusCase {
         broker.admin().declare(PLAIN, "billing");
         server.failNext(Operation.SEND, 1, Fault.SERVER_BUSY);
 
-        assertThatThrownBy(() -> broker.publish(PLAIN, "x")).isInstanceOfSatisfying(PublishException.class, e -> assertThat(e.isOutcomeUnknown()).isFalse());
+        assertThatThrownBy(() -> broker.publish(PLAIN, "x"))
+                .isInstanceOfSatisfying(
+                        PublishException.class,
+                        e -> assertThat(e.isOutcomeUnknown()).isFalse());
         assertThat(server.count(Operation.SEND)).isOne();
     }
 
@@ -58,7 +62,9 @@ class TroubleTest extends ServiceBusCase {
         broker.publish(KEYED, "a:1");
         server.failAll(Operation.SEND, Fault.QUOTA_EXCEEDED);
 
-        assertThatThrownBy(() -> broker.publish(KEYED, "a:2")).isInstanceOf(PublishException.class).hasMessageContainingAll("sendTimeout", "orders");
+        assertThatThrownBy(() -> broker.publish(KEYED, "a:2"))
+                .isInstanceOf(PublishException.class)
+                .hasMessageContainingAll("sendTimeout", "orders");
         assertThat(server.count(Operation.SEND)).isLessThan(15);
         assertThat(entity(BILLING).active()).isOne();
     }
@@ -92,8 +98,8 @@ class TroubleTest extends ServiceBusCase {
     void closingUnlocksWhatWasNotHandled() {
         MessageBroker broker = connect(server.url(), builder -> builder.option("lockDuration", "5m"));
         AtomicInteger failures = new AtomicInteger();
-        Subscription subscription = broker.subscribe(
-                PLAIN, SubscribeOptions.group("billing").retry(RetryPolicy.forever()), message -> {
+        Subscription subscription =
+                broker.subscribe(PLAIN, SubscribeOptions.group("billing").retry(RetryPolicy.forever()), message -> {
                     failures.addAndGet(message.attempt() == 1 ? 1 : 0);
                     throw new IOException("No.");
                 });
@@ -125,7 +131,9 @@ class TroubleTest extends ServiceBusCase {
 
         admin(broker).deleteTopic("orders");
 
-        assertThatThrownBy(() -> broker.publish(PLAIN, "y")).isInstanceOf(MessagingException.class).hasMessageContaining("orders");
+        assertThatThrownBy(() -> broker.publish(PLAIN, "y"))
+                .isInstanceOf(MessagingException.class)
+                .hasMessageContaining("orders");
         assertThatThrownBy(() -> broker.publish(PLAIN, "y")).isInstanceOf(NoSubscribersException.class);
     }
 
@@ -140,9 +148,16 @@ class TroubleTest extends ServiceBusCase {
         Set<String> before = Set.copyOf(server.entities());
 
         admin(broker).deleteSubscription("orders", "billing");
-        admin(broker).deleteQueue(before.stream().filter(path -> path.startsWith("waybill.replies.")).findFirst().orElseThrow());
+        admin(broker)
+                .deleteQueue(before.stream()
+                        .filter(path -> path.startsWith("waybill.replies."))
+                        .findFirst()
+                        .orElseThrow());
 
-        await("they are back", () -> Set.copyOf(server.entities()).equals(before) && broker.health().isUp());
+        await(
+                "they are back",
+                () -> Set.copyOf(server.entities()).equals(before)
+                        && broker.health().isUp());
         broker.publish(KEYED, "a:1");
         await("the message", () -> received.size() == 1);
         assertThat(broker.request(echo, "second", patient)).isEqualTo("second");
@@ -153,7 +168,9 @@ class TroubleTest extends ServiceBusCase {
         MessageBroker broker = connect();
         broker.admin().declare(PLAIN);
         ServiceBusAdministrationClient admin = admin(broker);
-        IntStream.range(0, 101).forEach(i -> admin.createSubscription("orders", "b" + i, new CreateSubscriptionOptions().setUserMetadata(Entities.BROADCAST)));
+        IntStream.range(0, 101)
+                .forEach(i -> admin.createSubscription(
+                        "orders", "b" + i, new CreateSubscriptionOptions().setUserMetadata(Entities.BROADCAST)));
         admin.createSubscription("orders", "last");
 
         broker.publish(PLAIN, "x");
