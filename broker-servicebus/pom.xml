@@ -37,7 +37,6 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-annotations</artifactId>
-      <version>2.23</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -56,12 +56,14 @@ final class Entities {
     private final Namespace namespace;
     private final ServiceBusAdministrationAsyncClient management;
     private final EntityNames names;
+    private final Sessions sessions;
     private final Duration lock;
 
     /** Of the topics that were created keyed. */
     private final Map<String, Integer> partitions = new ConcurrentHashMap<>();
 
-    Entities(Namespace namespace, EntityNames names) {
+    Entities(Namespace namespace, EntityNames names, Sessions sessions) {
+ this.sessions = sessions;
         this.namespace = namespace;
         this.management = namespace.management();
         this.names = names;
@@ -101,7 +103,7 @@ final class Entities {
                 management.createSubscription(group.entity(), name, options).thenReturn(lock),
                 namespace
                         .withoutLink(group, Pulse::beat)
-                        .onErrorMap(Action.listen(group)::failed)
+                        .onErrorMap(Action.listen(group)::failed).then(topic.keyed() ? Mono.empty() : refuseSessions(group))
                         .thenReturn(lock));
     }
 
@@ -170,6 +172,13 @@ final class Entities {
                 .map(bytes -> adopted(topic, bytes));
     }
 
+    /** A plain link would be refused too, but the SDK does not say when one has been accepted. */
+    private Mono<Void> refuseSessions(Source group) {
+        return sessions.visit(group, "waybill-probe-" + UUID.randomUUID(), session -> Mono.just(true))
+                .onErrorComplete()
+                .flatMap(granted -> Mono.error(wrongKeying(group, false)));
+    }
+
     private static CreateTopicOptions options(Destination topic) {
         CreateTopicOptions options = new CreateTopicOptions()
                 .setOrderingSupported(true)
@@ -203,13 +212,14 @@ final class Entities {
 
     private static Duration lockOf(Destination topic, Source group, SubscriptionProperties found) {
         if (found.isSessionRequired() != topic.keyed()) {
-            throw new TransportException(
-                    Fault.REFUSED,
-                    (topic.keyed()
-                                    ? "Keys need sessions, and %s has none. Use a new group, or remove keyed() or keyedBy(...)."
-                                    : "There are sessions on %s. Add keyed() or keyedBy(...) to the descriptor, or use a new group.")
-                            .formatted(group));
+            throw wrongKeying(group, topic.keyed());
         }
         return found.getLockDuration();
+    }
+
+    private static TransportException wrongKeying(Source group, boolean keyed) {
+        return new TransportException(Fault.REFUSED, keyed
+                ? "Keys need sessions, and " + group + " has none. Use a new group, or remove keyed() or keyedBy(...)."
+                : "There are sessions on " + group + ". Add keyed() or keyedBy(...) to the descriptor, or use a new group.");
     }
 }

@@ -39,8 +39,8 @@ final class ServiceBusTransport implements Transport {
     private ServiceBusTransport(Namespace namespace) {
         this.namespace = namespace;
         this.names = new EntityNames(namespace.settings().given()::isBound);
-        this.entities = new Entities(namespace, names);
         this.sessions = new Sessions(namespace);
+        this.entities = new Entities(namespace, names, sessions);
         this.backlog = new PeekingBacklog(namespace, names);
         this.strikes = new StrikeCounters(namespace, sessions);
     }
