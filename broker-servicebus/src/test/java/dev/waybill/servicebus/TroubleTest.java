@@ -164,6 +164,28 @@ class TroubleTest extends ServiceBusCase {
     }
 
     @Test
+    void everythingGoesOnAfterDroppedConnections() {
+        MessageBroker broker = connect();
+        Endpoint<String, String> echo = Endpoint.of("echo", String.class, String.class);
+        RequestOptions patient = RequestOptions.defaults().timeout(PATIENCE);
+        broker.respond(echo, Message::payload);
+        broker.request(echo, "first", patient);
+        List<Message<String>> received = listen(broker, KEYED);
+
+        server.dropConnections();
+        await("both are back", () -> {
+            try {
+                broker.publish(KEYED, "a:1");
+            } catch (PublishException e) { // It met the old connection.
+                return false;
+            }
+            return server.connections() == 2 && !received.isEmpty();
+        });
+
+        assertThat(broker.request(echo, "second", patient)).isEqualTo("second");
+    }
+
+    @Test
     void groupIsFoundBehindAPageOfBroadcasts() {
         MessageBroker broker = connect();
         broker.admin().declare(PLAIN);
