@@ -63,7 +63,7 @@ final class Entities {
     private final Map<String, Integer> partitions = new ConcurrentHashMap<>();
 
     Entities(Namespace namespace, EntityNames names, Sessions sessions) {
- this.sessions = sessions;
+        this.sessions = sessions;
         this.namespace = namespace;
         this.management = namespace.management();
         this.names = names;
@@ -103,7 +103,8 @@ final class Entities {
                 management.createSubscription(group.entity(), name, options).thenReturn(lock),
                 namespace
                         .withoutLink(group, Pulse::beat)
-                        .onErrorMap(Action.listen(group)::failed).then(topic.keyed() ? Mono.empty() : refuseSessions(group))
+                        .onErrorMap(Action.listen(group)::failed)
+                        .then(topic.keyed() ? Mono.empty() : refuseSessions(group))
                         .thenReturn(lock));
     }
 
@@ -218,8 +219,12 @@ final class Entities {
     }
 
     private static TransportException wrongKeying(Source group, boolean keyed) {
-        return new TransportException(Fault.REFUSED, keyed
-                ? "Keys need sessions, and " + group + " has none. Use a new group, or remove keyed() or keyedBy(...)."
-                : "There are sessions on " + group + ". Add keyed() or keyedBy(...) to the descriptor, or use a new group.");
+        return new TransportException(
+                Fault.REFUSED,
+                keyed
+                        ? "Keys need sessions, and " + group
+                                + " has none. Use a new group, or remove keyed() or keyedBy(...)."
+                        : "There are sessions on " + group
+                                + ". Add keyed() or keyedBy(...) to the descriptor, or use a new group.");
     }
 }

@@ -4,7 +4,6 @@ import dev.waybill.BrokerBuilder;
 import dev.waybill.conformance.BrokerConformance;
 import dev.waybill.conformance.Server;
 import dev.waybill.testservers.servicebus.ServiceBusServer;
-import java.time.Duration;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -34,11 +33,6 @@ class ServiceBusConformanceTest extends BrokerConformance {
     @Override
     protected BrokerBuilder builder() {
         return super.builder().option("lockDuration", "6s");
-    }
-
-    @Override
-    protected Duration patience() {
-        return Duration.ofSeconds(20);
     }
 
     @Override

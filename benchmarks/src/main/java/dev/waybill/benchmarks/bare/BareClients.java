@@ -13,6 +13,7 @@ public final class BareClients {
             case "amqp" -> new BareRabbit(url);
             case "redis" -> new BareRedis(url);
             case "nats" -> new BareNats(url);
+            case "Endpoint=sb" -> new BareServiceBus(url);
             default ->
                 throw new IllegalArgumentException(
                         "There is no bare client for that URL. Use --contenders=api,events.");

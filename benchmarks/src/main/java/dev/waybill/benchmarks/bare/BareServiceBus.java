@@ -1,5 +1,8 @@
 package dev.waybill.benchmarks.bare;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import com.azure.core.util.UrlBuilder;
 import com.azure.messaging.servicebus.ServiceBusClientBuilder;
 import com.azure.messaging.servicebus.ServiceBusConnectionStringProperties;
@@ -26,8 +29,6 @@ import java.util.stream.IntStream;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.scheduler.Schedulers;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * The Azure SDK's asynchronous clients, with full batches, deep prefetch and pipelined completions. Keys share a few
@@ -44,9 +45,12 @@ final class BareServiceBus implements Contender {
 
     BareServiceBus(String connectionString) {
         clients = new ServiceBusClientBuilder().connectionString(connectionString);
-        ServiceBusAdministrationClientBuilder builder = new ServiceBusAdministrationClientBuilder().connectionString(connectionString);
+        ServiceBusAdministrationClientBuilder builder =
+                new ServiceBusAdministrationClientBuilder().connectionString(connectionString);
         if (connectionString.contains("UseDevelopmentEmulator=true")) {
-            int port = URI.create(ServiceBusConnectionStringProperties.parse(connectionString).getEndpoint()).getPort();
+            int port = URI.create(ServiceBusConnectionStringProperties.parse(connectionString)
+                            .getEndpoint())
+                    .getPort();
             builder.addPolicy((call, next) -> {
                 UrlBuilder url = UrlBuilder.parse(call.getHttpRequest().getUrl());
                 call.getHttpRequest().setUrl(url.setScheme("http").setPort(port).toString());
@@ -59,12 +63,14 @@ final class BareServiceBus implements Contender {
     @Override
     public void prepare(Load load) {
         admin.createTopic(load.topic(), new CreateTopicOptions().setOrderingSupported(true));
-        admin.createSubscription(load.topic(), Load.GROUP, new CreateSubscriptionOptions().setSessionRequired(load.keyed()));
+        admin.createSubscription(
+                load.topic(), Load.GROUP, new CreateSubscriptionOptions().setSessionRequired(load.keyed()));
         sender(load).createMessageBatch().block();
     }
 
     private ServiceBusSenderAsyncClient sender(Load load) {
-        return senders.computeIfAbsent(load.topic(), topic -> clients.sender().topicName(topic).buildAsyncClient());
+        return senders.computeIfAbsent(
+                load.topic(), topic -> clients.sender().topicName(topic).buildAsyncClient());
     }
 
     @Override
@@ -140,7 +146,10 @@ final class BareServiceBus implements Contender {
                 .prefetchCount(PREFETCH / 4)
                 .buildAsyncClient();
         open.add(sessions);
-        return IntStream.range(0, Load.PARTITIONS).mapToObj(number -> requireNonNull(sessions.acceptSession("session-" + number).block())).toList();
+        return IntStream.range(0, Load.PARTITIONS)
+                .mapToObj(number -> requireNonNull(
+                        sessions.acceptSession("session-" + number).block()))
+                .toList();
     }
 
     @Override
