@@ -131,7 +131,7 @@ final class Sessions {
                     .doOnError(failure -> taken.remove(name))
                     .toFuture();
             sink.onCancel(() -> {
-                var unused = outcome.thenAccept(Lock::release);
+                var unused = outcome.thenCompose(Lock::release);
             });
             var unused = outcome.whenComplete((lock, failure) -> {
                 if (failure == null || Faults.is(failure, AmqpErrorCondition.SESSION_CANNOT_BE_LOCKED)) {
