@@ -47,6 +47,10 @@ final class Feed {
     private Deadline nextCheck = Deadline.after(CHECK_PERIOD);
     private @Nullable CompletableFuture<ConsumerInfo> check;
     private ConsumerInfo info;
+
+    /** While checks go unanswered, when to stop waiting for a consumer that is offline. */
+    private @Nullable Deadline hopeless;
+
     private long consumerSequence;
 
     /** The last message's place in the stream, or -1 if it was a redelivery. */
@@ -181,6 +185,7 @@ final class Feed {
         if (watchesRetention && follows && isFirst && streamSequence >= 0 && delivery.sequence() > streamSequence + 1) {
             receiver.ownership.trimmed(topic.removed(streamSequence + 1, delivery.sequence() - 1));
         }
+        hopeless = null;
         hasGap |= !follows;
         consumerSequence = delivery.consumerSequence();
         streamSequence = isFirst ? delivery.sequence() : -1;
@@ -224,9 +229,15 @@ final class Feed {
         check = null;
         try {
             info = Faults.await(done);
+            hopeless = null;
             hasGap |= info.getDelivered().getConsumerSequence() != consumerSequence;
         } catch (TransportException e) {
             Faults.unlessPassing(e);
+            if (hopeless == null) {
+                hopeless = Deadline.after(CHECK_PERIOD);
+            } else if (hopeless.hasPassed() && api.link().isUp()) {
+                throw e; // So that the log and health say so.
+            }
         }
     }
 }

@@ -118,9 +118,11 @@ final class Link implements ErrorListener {
         return connection.getServerInfo().isOlderThanVersion(version);
     }
 
-    /** The servers of the URL, and those that the cluster has announced. */
+    /** The servers that the cluster last announced. Earlier ones may be gone for good. */
     Collection<String> servers() {
-        return connection.getServers();
+        return connection.getOptions().isIgnoreDiscoveredServers()
+                ? List.of()
+                : connection.getServerInfo().getConnectURLs();
     }
 
     /** A subject that nobody else listens on. */

@@ -1,5 +1,6 @@
 package dev.waybill.nats;
 
+import static dev.waybill.spi.Text.quote;
 import static java.util.Objects.requireNonNull;
 
 import dev.waybill.Window;
@@ -51,8 +52,12 @@ final class SharedReceiver extends PollingReceiver {
         }
         for (NatsDelivery delivery = feed.next(); delivery != null; delivery = feed.next()) {
             // One that is here already has only outlasted its lease, as in an outage.
-            if (unsettled.putIfAbsent(delivery.sequence(), delivery) == null) {
+            NatsDelivery held = unsettled.putIfAbsent(delivery.sequence(), delivery);
+            if (held == null) {
                 buffer.add(delivery);
+            } else if (held.timestamp() != delivery.timestamp()) {
+                throw new TransportException(
+                        TransportException.Fault.MISSING, "The stream " + quote(topic.stream()) + " was replaced.");
             }
         }
         acks.send(feed.link());

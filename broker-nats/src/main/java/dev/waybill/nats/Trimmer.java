@@ -48,6 +48,7 @@ final class Trimmer implements Runnable {
         Object key = new Object();
         if (topic.isTrimmed()) {
             watched.put(key, topic);
+            links.start(() -> trim(topic)); // What earlier runs settled, in case each is shorter than the period.
         }
         return () -> watched.remove(key);
     }

@@ -11,6 +11,8 @@ import dev.waybill.spi.NativeNames;
 import dev.waybill.spi.Strikes;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
@@ -26,6 +28,7 @@ public final class CrashGuard {
     private static final int GUILTY_AFTER_STRIKES = 4;
 
     private final @Nullable Strikes strikes;
+    private final Set<String> watched = ConcurrentHashMap.newKeySet();
     private final Lock alone = new ReentrantLock(true);
 
     /** A guard for one engine, which does nothing if the transport keeps no strikes. */
@@ -46,8 +49,19 @@ public final class CrashGuard {
     @Nullable
     Throwable watch(String receiver, Delivery delivery, Supplier<@Nullable Throwable> attempt)
             throws InterruptedException {
-        Strikes broker = requireNonNull(strikes);
         String name = name(receiver, delivery);
+        if (!watched.add(name)) {
+            return attempt.get(); // An identical message is running, whose strike is no sign of a crash.
+        }
+        try {
+            return underStrike(requireNonNull(strikes), name, attempt);
+        } finally {
+            watched.remove(name);
+        }
+    }
+
+    private @Nullable Throwable underStrike(Strikes broker, String name, Supplier<@Nullable Throwable> attempt)
+            throws InterruptedException {
         int crashes = broker.strikes(name);
         if (crashes >= GUILTY_AFTER_STRIKES) {
             clear(broker, name);
