@@ -116,6 +116,23 @@ class PeekLockTest extends StandInCase {
     }
 
     @Test
+    void aMessageCanBeSettledWithoutItsLink() {
+        send("q", "completed", "abandoned", "dead");
+        var shared = connect();
+        var linkless = receiver(shared, "q");
+        var receiver = receiver(shared, "q");
+        var messages = take(receiver, 3);
+        receiver.close();
+        linkless.complete(messages.get(0));
+        linkless.abandon(messages.get(1));
+        linkless.deadLetter(messages.get(2), new DeadLetterOptions().setDeadLetterReason("why"));
+
+        assertThat(peek("q")).containsExactly("abandoned");
+        assertThat(take(receiver("q")).getDeliveryCount()).isEqualTo(1);
+        assertThat(take(deadLetters("q")).getDeadLetterReason()).isEqualTo("why");
+    }
+
+    @Test
     void aReceiverGetsNoMoreThanItsCredit() {
         send("q", "1", "2", "3", "4");
 

@@ -128,6 +128,15 @@ class SessionsTest extends StandInCase {
     }
 
     @Test
+    void stateAndNamesAreLimited() {
+        assertRefused(
+                AmqpErrorCondition.LINK_PAYLOAD_SIZE_EXCEEDED,
+                "state",
+                () -> accept("a").setSessionState(new byte[256 * 1024 + 1]));
+        assertRefused(AmqpErrorCondition.ARGUMENT_OUT_OF_RANGE_ERROR, "128", () -> accept("s".repeat(129)));
+    }
+
+    @Test
     void oneExpiredMessageTakesItsSessionWithIt() {
         sender.sendMessage(new ServiceBusMessage("brief").setSessionId("a").setTimeToLive(Duration.ofSeconds(30)));
         sendTo("a", "lasting");
