@@ -33,6 +33,7 @@
     <module>messaging-conformance</module>
     <module>test-servers</module>
     <module>examples</module>
+    <module>class-path-check</module>
     <module>benchmarks</module>
   </modules>
 

@@ -41,7 +41,9 @@ class ServeTest {
         Process parent = serve("kafak");
 
         assertThat(parent.waitFor()).isEqualTo(2);
-        assertThat(parent.errorReader(UTF_8).lines()).contains("There is no server for 'kafak'. Choose from: kafka");
+        assertThat(parent.errorReader(UTF_8).lines())
+                .contains(
+                        "There is no server for 'kafak'. Choose from: kafka, rabbitmq, nats, redis, pubsub, servicebus");
     }
 
     private Process serve(String broker) throws Exception {
