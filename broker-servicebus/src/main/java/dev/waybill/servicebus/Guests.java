@@ -56,7 +56,7 @@ final class Guests {
     /** Newcomers join {@code host}, which is negative if no partition could take them. */
     void collect(Set<Integer> paused, int host, List<Delivery> into) {
         admit(host);
-        for (Guest guest : present) {
+        for (Guest guest : List.copyOf(present)) {
             Feed feed = guest.tenancy().feed();
             boolean over = guest.turn().hasPassed();
             if (!over && !paused.contains(guest.shard())) {

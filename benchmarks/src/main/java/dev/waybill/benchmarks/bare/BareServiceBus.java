@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.azure.core.util.UrlBuilder;
 import com.azure.messaging.servicebus.ServiceBusClientBuilder;
-import com.azure.messaging.servicebus.ServiceBusConnectionStringProperties;
 import com.azure.messaging.servicebus.ServiceBusMessage;
 import com.azure.messaging.servicebus.ServiceBusReceiverAsyncClient;
 import com.azure.messaging.servicebus.ServiceBusSenderAsyncClient;
@@ -19,7 +18,6 @@ import dev.waybill.benchmarks.Contender;
 import dev.waybill.benchmarks.Load;
 import dev.waybill.benchmarks.Order;
 import dev.waybill.benchmarks.Tally;
-import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -48,9 +46,7 @@ final class BareServiceBus implements Contender {
         ServiceBusAdministrationClientBuilder builder =
                 new ServiceBusAdministrationClientBuilder().connectionString(connectionString);
         if (connectionString.contains("UseDevelopmentEmulator=true")) {
-            int port = URI.create(ServiceBusConnectionStringProperties.parse(connectionString)
-                            .getEndpoint())
-                    .getPort();
+            int port = Integer.parseInt(connectionString.replaceFirst("^Endpoint=sb://[^:;]+:([0-9]+).*", "$1"));
             builder.addPolicy((call, next) -> {
                 UrlBuilder url = UrlBuilder.parse(call.getHttpRequest().getUrl());
                 call.getHttpRequest().setUrl(url.setScheme("http").setPort(port).toString());
