@@ -4,6 +4,7 @@ import com.google.cloud.pubsub.v1.stub.PublisherStub;
 import com.google.pubsub.v1.PublishRequest;
 import com.google.pubsub.v1.PubsubMessage;
 import dev.waybill.spi.Deadline;
+import dev.waybill.spi.Destination;
 import dev.waybill.spi.Parcel;
 import dev.waybill.spi.Sender;
 import dev.waybill.spi.Text;
@@ -34,6 +35,10 @@ final class BatchingSender implements Sender {
 
     private final String topic;
     private final boolean keyed;
+
+    /** Dead letters have no ordering key, but are at least stored in the order written. */
+    private final boolean serial;
+
     private final PublisherStub client;
     private final Calls calls;
     private final Audience audience;
@@ -52,9 +57,15 @@ final class BatchingSender implements Sender {
     private record Batch(Lane lane, List<Waiting> items) {}
 
     BatchingSender(
-            String topic, boolean keyed, PublisherStub client, Calls calls, Audience audience, Duration timeout) {
+            String topic,
+            Destination destination,
+            PublisherStub client,
+            Calls calls,
+            Audience audience,
+            Duration timeout) {
         this.topic = topic;
-        this.keyed = keyed;
+        this.keyed = destination.keyed();
+        this.serial = destination.kind() == Destination.Kind.DEAD_LETTERS;
         this.client = client;
         this.calls = calls;
         this.audience = audience;
@@ -196,7 +207,7 @@ final class BatchingSender implements Sender {
     }
 
     /** The messages of one ordering key, or all that have none. */
-    private static final class Lane {
+    private final class Lane {
         private final String key;
         private final Deque<Waiting> waiting = new ArrayDeque<>();
         private long bytes;
@@ -216,9 +227,10 @@ final class BatchingSender implements Sender {
         }
 
         boolean maySend() {
-            return isOrdered()
-                    ? requests == 0
-                    : requests < EAGER_REQUESTS || waiting.size() >= MOST_MESSAGES || bytes >= FULL_BYTES;
+            if (isOrdered() || serial) {
+                return requests == 0;
+            }
+            return requests < EAGER_REQUESTS || waiting.size() >= MOST_MESSAGES || bytes >= FULL_BYTES;
         }
 
         /** A batch shares one fate, so all of it needs a group or none does. A large message travels alone. */

@@ -91,7 +91,7 @@ final class PubSubTransport implements Transport {
 
     @Override
     public Sender sender(Destination topic) {
-        return new BatchingSender(names.topic(topic), topic.keyed(), publisher, calls, audience(topic), sendTimeout);
+        return new BatchingSender(names.topic(topic), topic, publisher, calls, audience(topic), sendTimeout);
     }
 
     private Audience audience(Destination topic) {

@@ -2,6 +2,7 @@ package dev.waybill.pubsub;
 
 import static dev.waybill.SubscribeOptions.broadcast;
 import static dev.waybill.SubscribeOptions.group;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,13 +12,16 @@ import com.google.pubsub.v1.PublishRequest;
 import com.google.pubsub.v1.PubsubMessage;
 import dev.waybill.MessageBroker;
 import dev.waybill.NoSubscribersException;
+import dev.waybill.PermanentFailureException;
 import dev.waybill.PublishException;
 import dev.waybill.Receipt;
 import io.grpc.Status;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -71,6 +75,35 @@ class SendingTest extends PubSubCase {
                         .map(message -> message.getData().toStringUtf8())
                         .filter(text -> text.startsWith("a")))
                 .containsExactlyElementsOf(texts);
+    }
+
+    @Test
+    void deadLettersAreStoredInTheOrderWrittenThoughARequestIsRepeated() {
+        List<String> texts = List.of("a1", "a2", "a3");
+        List<String> seen = new CopyOnWriteArrayList<>();
+        operator.subscribe(KEYED, "billing", message -> {
+            if (texts.contains(message.payload())) {
+                throw new PermanentFailureException("Always.");
+            }
+            seen.add(message.payload());
+        });
+        operator.publishAll(KEYED, List.of("a1", "a2", "a3", "a-marker"));
+        eventually(() -> assertThat(seen).isNotEmpty());
+        wire.fail(
+                Status.UNAVAILABLE,
+                1,
+                request -> request instanceof PublishRequest copy
+                        && copy.getMessages(0).getData().toStringUtf8().equals("a2"));
+
+        connect().deadLetters(KEYED, "billing").discard(letter -> false);
+
+        assertThat(buried()).isEqualTo(texts);
+    }
+
+    private List<String> buried() {
+        List<String> texts = new ArrayList<>();
+        operator.deadLetters(KEYED, "billing").discard(letter -> !texts.add(new String(letter.body(), UTF_8)));
+        return texts;
     }
 
     @Test

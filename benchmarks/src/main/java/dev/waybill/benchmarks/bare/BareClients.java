@@ -14,6 +14,7 @@ public final class BareClients {
             case "redis" -> new BareRedis(url);
             case "nats" -> new BareNats(url);
             case "Endpoint=sb" -> new BareServiceBus(url);
+            case "pubsub" -> new BarePubSub(url);
             default ->
                 throw new IllegalArgumentException(
                         "There is no bare client for that URL. Use --contenders=api,events.");
