@@ -33,7 +33,7 @@ final class Relay implements Server, AutoCloseable {
     @Override
     public synchronized void restart() {
         try {
-            ServerSocket open = new ServerSocket(port, 200, InetAddress.getByName(Ports.HOST));
+            ServerSocket open = new ServerSocket(port, 200, InetAddress.getLoopbackAddress());
             listener = open;
             inBackground(() -> {
                 while (true) {
@@ -50,7 +50,7 @@ final class Relay implements Server, AutoCloseable {
             client.close();
             return;
         }
-        Socket server = new Socket(Ports.HOST, target);
+        Socket server = new Socket(InetAddress.getLoopbackAddress(), target);
         copy(client, server);
         copy(server, client);
     }
