@@ -164,7 +164,7 @@ final class SessionReceiver extends PollingReceiver implements Claims {
 
     private CompletableFuture<Void> giveUp(IntPredicate numbers) {
         List<CompletableFuture<?>> endings = new ArrayList<>(guests.dismiss(numbers));
-        for (int number : claimed.keySet()) {
+        for (int number : List.copyOf(claimed.keySet())) {
             if (numbers.test(number)) {
                 endings.add(requireNonNull(claimed.remove(number)).tenancy().end());
             }
