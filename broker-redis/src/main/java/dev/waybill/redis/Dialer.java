@@ -101,7 +101,8 @@ final class Dialer implements AutoCloseable {
                 .get()
                 .toCompletableFuture()
                 .thenCompose(connection -> {
-                    Link link = new Link(address, connection, doubtAddresses);
+                    Link link = new Link(
+                            address, connection, doubtAddresses, () -> hangUp(other -> other.address.equals(address)));
                     links.add(link);
                     return prepare.apply(link, connection)
                             .thenApply(prepared -> link)

@@ -2,6 +2,7 @@ package dev.waybill.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.waybill.spi.Causes;
 import dev.waybill.spi.TransportException;
 import dev.waybill.spi.TransportException.Fault;
 import io.lettuce.core.api.StatefulRedisConnection;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One connection to one node. It never reconnects, follows a redirection or sends anything twice, so one thread's
@@ -34,14 +36,23 @@ final class Link {
 
     private final StatefulRedisConnection<byte[], byte[]> connection;
     private final Runnable doubtAddress;
+    private final Runnable leaveNode;
     private final AtomicInteger quietSeconds = new AtomicInteger();
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    /** {@code doubtAddress} is run on any sign that another node may have taken this one's place. */
-    Link(HostAndPort address, StatefulRedisConnection<byte[], byte[]> connection, Runnable doubtAddress) {
+    /**
+     * {@code doubtAddress} is run on any sign that another node may have taken this one's place, and {@code leaveNode}
+     * when that is certain.
+     */
+    Link(
+            HostAndPort address,
+            StatefulRedisConnection<byte[], byte[]> connection,
+            Runnable doubtAddress,
+            Runnable leaveNode) {
         this.address = address;
         this.connection = connection;
         this.doubtAddress = doubtAddress;
+        this.leaveNode = leaveNode;
     }
 
     /** Sends a command. An argument is bytes, a collection of arguments, or anything else as its text. */
@@ -84,8 +95,19 @@ final class Link {
             if (fault.getCause() != null) { // Not the server's word, so later replies may be out of step.
                 close();
             }
+            Causes.of(failure).forEach(cause -> refused(cause.getMessage()));
             throw fault;
         });
+    }
+
+    /**
+     * Notes an error of the server's. A demoted primary keeps its connections, and only a new one finds the successor
+     * that has its host name.
+     */
+    void refused(@Nullable String error) {
+        if (error != null && error.startsWith("READONLY")) {
+            leaveNode.run();
+        }
     }
 
     /** Sends commands in one write. The caller tells the link what became of them. */

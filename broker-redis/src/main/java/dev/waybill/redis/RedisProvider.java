@@ -23,7 +23,7 @@ public final class RedisProvider implements TransportProvider {
                 ClientSettings.CA_FILE,
                 ClientSettings.SENTINEL_USER,
                 ClientSettings.SENTINEL_PASSWORD,
-                Topics.MAX_MESSAGE_SIZE,
+                Topics.MAX_MESSAGE_BYTES,
                 Topics.TRIM);
     }
 

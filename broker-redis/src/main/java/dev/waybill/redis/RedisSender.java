@@ -174,6 +174,7 @@ final class RedisSender implements Sender {
         }
         if (link != null) {
             link.doubt();
+            link.refused(attempts.get(0).getError());
         }
         link = null;
         connecting = true;

@@ -19,7 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Finds and creates topics and groups. Calls block. Thread-safe. */
 final class Topics {
-    static final String MAX_MESSAGE_SIZE = "maxMessageSize";
+    static final String MAX_MESSAGE_BYTES = "maxMessageBytes";
     static final String TRIM = "trim";
 
     private static final int MIB = 1 << 20;
@@ -43,9 +43,9 @@ final class Topics {
     /** What the options say about topics. */
     record Limits(int maxMessageBytes, Trim trim) {
         static Limits of(TransportSettings settings) {
-            long size = settings.size(MAX_MESSAGE_SIZE).orElse(MIB);
+            long size = settings.size(MAX_MESSAGE_BYTES).orElse(MIB);
             if (size > LARGEST_MESSAGE) {
-                throw new ConfigurationException("maxMessageSize can be 256MiB at most.");
+                throw new ConfigurationException("maxMessageBytes can be 256MiB at most.");
             }
             return new Limits((int) size, settings.choice(TRIM, Trim.class).orElse(Trim.OWN));
         }

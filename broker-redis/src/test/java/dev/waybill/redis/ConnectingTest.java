@@ -146,7 +146,7 @@ class ConnectingTest extends OneServer {
             redis://HOST?caFile=pom.xml                  | rediss://
             rediss://HOST?caFile=pom.xml                 | PEM
             rediss://HOST?caFile=absent.pem              | absent.pem
-            redis://HOST?maxMessageSize=300MiB           | 256MiB
+            redis://HOST?maxMessageBytes=300MiB           | 256MiB
             redis://HOST?trim=some                       | own
             rediss://HOST?native.verifyPeer=NONE         | always verifies
             redis://HOST?native.autoReconnect=true       | out of their order
@@ -194,7 +194,7 @@ class ConnectingTest extends OneServer {
         byte[] large = new byte[3 << 20];
 
         assertThatThrownBy(() -> connect().publish(Topic.bytes(name), large)).isInstanceOf(PublishException.class);
-        connect(server.url() + "?maxMessageSize=4MiB").publish(Topic.bytes(name), large);
+        connect(server.url() + "?maxMessageBytes=4MiB").publish(Topic.bytes(name), large);
 
         assertThat(redis.xlen(name)).isOne();
     }

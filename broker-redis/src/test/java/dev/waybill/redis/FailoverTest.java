@@ -91,6 +91,26 @@ class FailoverTest extends Scene {
     }
 
     @Test
+    void demotedServerIsDialledAgainSinceItsHostNameMayHaveMoved() {
+        start(Shape.STANDALONE);
+        Plain node = node(0);
+        List<String> before = node.connectionsOf(name).stream()
+                .map(line -> line.split(" ", 2)[0] + " ")
+                .toList();
+        RedisServer absent = closing(RedisServer.start(Shape.STANDALONE));
+        absent.kill();
+
+        node.redis.replicaof(Ports.HOST, absent.plainPorts().get(0));
+        eventually(() -> assertThat(node.connectionsOf(name))
+                .noneMatch(line -> before.stream().anyMatch(line::startsWith)));
+        List<CompletableFuture<Receipt>> waiting = publish(50);
+        node.redis.replicaofNoOne();
+        waiting.forEach(CompletableFuture::join);
+
+        assertAllComeInOrder();
+    }
+
+    @Test
     void deposedPrimaryIsLeftThoughItStillTakesWrites() {
         start(Shape.SENTINEL);
         Plain deposed = node(0);
