@@ -44,6 +44,9 @@ final class Entities {
     /** The least that the service allows. */
     private static final Duration IDLE = Duration.ofMinutes(5);
 
+    /** A pass through dead letters renews nothing, and waits a minute for those of a pass that crashed. */
+    private static final Duration DEAD_LETTER_LOCK = Duration.ofSeconds(45);
+
     private static final Duration REQUEST_LIFE = Duration.ofMinutes(10);
 
     /** The Standard tier's limit, and what a Premium entity takes unless it is told otherwise. */
@@ -93,14 +96,16 @@ final class Entities {
     /** Makes sure that a group's subscription exists and suits the descriptor, and returns how long its locks last. */
     Duration declareGroup(Destination topic, Source group, boolean create) {
         String name = requireNonNull(group.subscription());
+        Duration newLock = topic.kind() == Kind.DEAD_LETTERS ? DEAD_LETTER_LOCK : lock;
         CreateSubscriptionOptions options = subscription()
+                .setLockDuration(newLock)
                 .setSessionRequired(topic.keyed())
                 .setDeadLetteringOnMessageExpiration(topic.kind() != Kind.REQUESTS);
         return findOrCreate(
                 group.toString(),
                 create,
                 management.getSubscription(group.entity(), name).map(found -> lockOf(topic, group, found)),
-                management.createSubscription(group.entity(), name, options).thenReturn(lock),
+                management.createSubscription(group.entity(), name, options).thenReturn(newLock),
                 namespace
                         .withoutLink(group, Pulse::beat)
                         .onErrorMap(Action.listen(group)::failed)

@@ -18,6 +18,7 @@ import java.util.Arrays;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import reactor.core.Exceptions;
 
 /** Classifies the SDK's failures. */
@@ -55,7 +56,9 @@ final class Faults {
                 default -> "";
             };
             return new TransportException(
-                    fault, "Could not %s on Service Bus.%s (%s)".formatted(words, remedy, detail(failure)), failure);
+                    fault,
+                    "Could not %s on Service Bus.%s (%s)".formatted(words, remedy, detail(failure)),
+                    holdsSignature(failure) ? null : failure);
         }
     }
 
@@ -129,6 +132,13 @@ final class Faults {
                 Fault.REFUSED;
             default -> Fault.UNAVAILABLE;
         };
+    }
+
+    private static boolean holdsSignature(Throwable failure) {
+        return Causes.of(failure)
+                .flatMap(cause -> Stream.concat(Stream.of(cause), Stream.of(cause.getSuppressed())))
+                .anyMatch(cause ->
+                        SIGNATURE.matcher(String.valueOf(cause.getMessage())).find());
     }
 
     private static String detail(Throwable failure) {

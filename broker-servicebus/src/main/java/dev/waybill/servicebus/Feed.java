@@ -39,6 +39,7 @@ final class Feed extends BaseSubscriber<ServiceBusReceivedMessage> {
     /** Taken from the buffer and not settled. */
     private final Set<ServiceBusReceivedMessage> held = ConcurrentHashMap.newKeySet();
 
+    private final CompletionBacklog backlog = new CompletionBacklog(System.nanoTime());
     private final CompletableFuture<Boolean> subscribed = new CompletableFuture<>();
 
     /** The credit that is out, and the messages in the buffer. */
@@ -70,7 +71,9 @@ final class Feed extends BaseSubscriber<ServiceBusReceivedMessage> {
 
     /** Gives credit, so that about that much is on its way or in the buffer. Credit cannot be taken back. */
     void ask(int messages, long bytes) {
-        int wanted = (int) Math.min(Math.min(messages, MOST_AHEAD), Math.max(1, bytes / messageBytes));
+        int wanted = (int) Math.min(
+                Math.min(Math.min(messages, MOST_AHEAD), backlog.room(System.nanoTime())),
+                Math.max(1, bytes / messageBytes));
         int more = wanted - ahead;
         if (more > 0 && ahead <= wanted / 2) {
             ahead = wanted;
@@ -103,6 +106,10 @@ final class Feed extends BaseSubscriber<ServiceBusReceivedMessage> {
     /** How long it is since a message was taken, or since it opened. */
     Duration quiet() {
         return Duration.ofNanos(System.nanoTime() - lastTaken);
+    }
+
+    CompletionBacklog backlog() {
+        return backlog;
     }
 
     int held() {

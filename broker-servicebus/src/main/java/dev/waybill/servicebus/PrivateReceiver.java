@@ -1,12 +1,15 @@
 package dev.waybill.servicebus;
 
+import com.azure.messaging.servicebus.ServiceBusReceivedMessage;
 import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Ownership;
 import dev.waybill.spi.ReceiverSpec;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -22,6 +25,10 @@ final class PrivateReceiver extends PollingReceiver {
     private final Pulse pulse;
     private final Feed feed;
     private final List<Delivery> ready = new ArrayList<>();
+
+    /** The highest sequence number of each partition. */
+    private final Map<Integer, Long> newest = new HashMap<>();
+
     private Deadline keepAlive = Deadline.after(KEEP_ALIVE);
     private boolean assigned;
 
@@ -55,14 +62,37 @@ final class PrivateReceiver extends PollingReceiver {
             assigned = true;
             ownership.assigned(Set.of(0));
         }
-        int taken = feed.take(Integer.MAX_VALUE, 0, 0, ready);
-        if (taken > 0) {
-            settlements.completeInAnyOrder(List.copyOf(ready.subList(ready.size() - taken, ready.size())));
+        List<Delivery> arrived = new ArrayList<>();
+        if (feed.take(Integer.MAX_VALUE, 0, 0, arrived) > 0) {
+            settlements.completeInAnyOrder(arrived);
+            keepInOrder(arrived);
         }
         if (paused.isEmpty()) {
             into.addAll(ready);
             ready.clear();
             feed.ask(Math.min(Math.max(1, window.messages() / 4), MOST_UNSETTLED - feed.held()), window.bytes() / 4);
+        }
+    }
+
+    /** A message whose transfer or completion was lost comes back when its lock ends, behind its successors. */
+    private void keepInOrder(List<Delivery> arrived) {
+        int overtaken = 0;
+        for (Delivery delivery : arrived) {
+            ServiceBusReceivedMessage message = ((Received) delivery).message();
+            int partition = MessageFormat.partition(message.getSessionId());
+            long last = newest.getOrDefault(partition, -1L);
+            if (partition < 0) {
+                ready.add(delivery);
+            } else if (message.getSequenceNumber() > last) {
+                newest.put(partition, message.getSequenceNumber());
+                ready.add(delivery);
+            } else if (message.getSequenceNumber() < last) {
+                overtaken++;
+            }
+        }
+        if (overtaken > 0) {
+            ownership.trimmed(overtaken
+                    + " messages came back behind later ones and were skipped. They may not have been handled before.");
         }
     }
 

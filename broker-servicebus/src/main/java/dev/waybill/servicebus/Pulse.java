@@ -1,5 +1,7 @@
 package dev.waybill.servicebus;
 
+import static java.util.Objects.requireNonNull;
+
 import com.azure.messaging.servicebus.ServiceBusReceiverAsyncClient;
 import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Text;
@@ -39,7 +41,7 @@ final class Pulse {
 
     /** Whether the caller should {@link #check} now. */
     boolean takeTurn() {
-        Deadline turn = due.get();
+        Deadline turn = requireNonNull(due.get());
         return turn.hasPassed() && due.compareAndSet(turn, Deadline.after(PERIOD));
     }
 

@@ -30,9 +30,6 @@ final class SessionReceiver extends PollingReceiver implements Claims {
     private static final String TOKEN_SESSION = "waybill-token-";
     private static final Duration AFTER_REFUSAL = Duration.ofMillis(500);
 
-    /** Fetching waits while this many completions are unconfirmed, so that a flush stays short. */
-    private static final int MOST_PENDING = 2_000;
-
     private final Sessions sessions;
     private final int partitions;
     private final Roster roster;
@@ -72,8 +69,7 @@ final class SessionReceiver extends PollingReceiver implements Claims {
                 host = number;
                 claim.getValue().take(into);
                 Feed feed = claim.getValue().tenancy().feed();
-                int room = Math.min(
-                        Math.max(1, MOST_UNSETTLED / owned) - feed.held(), MOST_PENDING - settlements.pending());
+                int room = Math.max(1, MOST_UNSETTLED / owned) - feed.held();
                 feed.ask(Math.min(room, Math.max(1, window.messages() / 4)), window.bytes() / owned / 4);
             }
         }

@@ -50,6 +50,7 @@ final class Settlements {
 
     void complete(List<Delivery> done) {
         pending.addAndGet(done.size());
+        done.forEach(delivery -> ((Received) delivery).feed().backlog().asked());
         List<Received> first = new ArrayList<>(done.size());
         synchronized (behind) {
             for (Delivery delivery : done) {
@@ -65,7 +66,12 @@ final class Settlements {
     /** For messages whose entity goes with its receiver. A failure only means that one comes again. */
     void completeInAnyOrder(List<Delivery> done) {
         Namespace.run(() -> done.stream().map(Received.class::cast).forEach(received -> {
-            Runnable forget = () -> received.feed().settled(received.message());
+            received.feed().backlog().asked();
+            Runnable forget = () -> {
+                received.feed().backlog().confirmed();
+                received.feed().settled(received.message());
+                signal.ring();
+            };
             completion(received).subscribe(null, failure -> forget.run(), forget);
         }));
     }
@@ -115,6 +121,7 @@ final class Settlements {
     }
 
     private void confirmed(Received received) {
+        received.feed().backlog().confirmed();
         received.feed().settled(received.message());
         Received next = next(received.key());
         if (next != null) {
