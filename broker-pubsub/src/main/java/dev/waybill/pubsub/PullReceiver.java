@@ -138,7 +138,7 @@ final class PullReceiver implements Receiver {
     }
 
     private int room() {
-        return (int) Math.max(1, Math.min(Math.min(demand, window.messages() / 2), window.bytes() / 2 / messageBytes));
+        return (int) Math.max(1, Math.min(shared ? demand : window.messages() / 2, window.bytes() / 2 / messageBytes));
     }
 
     private void admit(List<PubSubDelivery> deliveries) {

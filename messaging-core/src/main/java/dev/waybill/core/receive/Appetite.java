@@ -9,18 +9,44 @@ import java.time.Duration;
 final class Appetite {
     private static final long PERIOD_NANOS = Duration.ofMillis(250).toNanos();
 
+    /** A few quick messages say little about the next thousand. */
+    private static final int MOST_GROWTH = 8;
+
     private final int concurrency;
     private long periodStart;
     private int finishedNow;
     private int finishedBefore;
+
+    // A spell lasts from getting work until there is none.
+    private boolean inSpell;
+    private long spellStart;
+    private int finishedInSpell;
+
+    /** What the last spell shows could be done in a period, when a slow broker supplies less. */
+    private int capacity;
 
     Appetite(int concurrency, long nanoTime) {
         this.concurrency = concurrency;
         this.periodStart = nanoTime;
     }
 
+    void fed(long nanoTime) {
+        if (!inSpell) {
+            inSpell = true;
+            spellStart = nanoTime;
+            finishedInSpell = 0;
+        }
+    }
+
     void finished() {
         finishedNow++;
+        finishedInSpell++;
+    }
+
+    void starved(long nanoTime) {
+        inSpell = false;
+        long possible = finishedInSpell * PERIOD_NANOS / Math.max(1, nanoTime - spellStart);
+        capacity = (int) Math.min(Math.min(possible, (long) MOST_GROWTH * finishedInSpell), 1 << 24);
     }
 
     void tick(long nanoTime) {
@@ -30,10 +56,13 @@ final class Appetite {
             finishedNow = 0;
             periodStart = nanoTime;
         }
+        if (inSpell && nanoTime - spellStart >= PERIOD_NANOS) {
+            capacity = 0;
+        }
     }
 
     /** Each finished message makes room for one more, so quick handlers soon get the whole window. */
     int messages() {
-        return 2 * concurrency + Math.max(finishedBefore, finishedNow);
+        return 2 * concurrency + Math.max(capacity, Math.max(finishedBefore, finishedNow));
     }
 }

@@ -106,6 +106,9 @@ final class Ledger {
     }
 
     private synchronized void count(List<Held> admitted, long nanoTime) {
+        if (appetite != null) {
+            appetite.fed(System.nanoTime());
+        }
         for (Held held : admitted) {
             held.shard().messages++;
             held.shard().bytes += held.bytes;
@@ -134,6 +137,9 @@ final class Ledger {
         }
         if (appetite != null) {
             appetite.finished();
+            if (shard.messages == 0 && shards.size() == 1) {
+                appetite.starved(System.nanoTime());
+            }
         }
         return resume(shard);
     }
