@@ -48,6 +48,9 @@ class StoredFormatTest extends ServiceBusCase {
                 .containsEntry("SupportOrdering", "true");
         assertThat(entity("waybill.dead.orders.billing").description())
                 .containsEntry("UserMetadata", "waybill unkeyed");
+        assertThat(entity("waybill.dead.orders.billing/subscriptions/waybill.dead.orders.billing")
+                        .description())
+                .containsEntry("LockDuration", "PT45S");
         assertThat(entity(BILLING).description())
                 .containsEntry("RequiresSession", "true")
                 .containsEntry("LockDuration", "PT15S")

@@ -9,6 +9,7 @@ import dev.waybill.Endpoint;
 import dev.waybill.Message;
 import dev.waybill.MessageBroker;
 import dev.waybill.MessagingException;
+import dev.waybill.MessagingObserver;
 import dev.waybill.NoSubscribersException;
 import dev.waybill.PublishException;
 import dev.waybill.Receipt;
@@ -20,9 +21,11 @@ import dev.waybill.Topic;
 import dev.waybill.testservers.servicebus.Fault;
 import dev.waybill.testservers.servicebus.Operation;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -183,6 +186,41 @@ class TroubleTest extends ServiceBusCase {
         });
 
         assertThat(broker.request(echo, "second", patient)).isEqualTo("second");
+    }
+
+    @Test
+    void keyedBroadcastSkipsAndReportsAMessageThatComesBackLate() {
+        List<MessagingObserver.Loss> losses = new CopyOnWriteArrayList<>();
+        MessageBroker broker = connect(
+                server.url(),
+                builder -> builder.option("lockDuration", "5m").observer(new MessagingObserver() {
+                    @Override
+                    public void onMessageLost(Loss loss) {
+                        losses.add(loss);
+                    }
+                }));
+        Topic<String> topic = KEYED.allowingNoSubscribers();
+        List<Message<String>> received = new CopyOnWriteArrayList<>();
+        broker.subscribe(topic, SubscribeOptions.broadcast(), received::add);
+        String path = server.entities().stream()
+                .filter(name -> name.contains("/subscriptions/"))
+                .findFirst()
+                .orElseThrow();
+        server.failNext(Operation.SETTLE, 1, Fault.UNAUTHORIZED);
+        broker.publishAll(topic, List.of("a:1", "a:2"));
+        await(
+                "the first stays locked",
+                () -> received.size() == 2 && entity(path).active() == 1);
+
+        for (int minutes = 0; minutes < 6; minutes += 3) { // In two steps, or the subscription would expire.
+            server.advance(Duration.ofMinutes(3));
+            long peeks = server.count(Operation.PEEK);
+            await("it shows that it is in use", () -> server.count(Operation.PEEK) > peeks);
+        }
+
+        await("the report", () -> !losses.isEmpty());
+        assertThat(losses.get(0).toString()).contains("skipped");
+        assertThat(payloads(received)).containsExactly("a:1", "a:2");
     }
 
     @Test
