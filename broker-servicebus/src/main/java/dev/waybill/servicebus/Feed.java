@@ -28,7 +28,8 @@ final class Feed extends BaseSubscriber<ServiceBusReceivedMessage> {
     /** What a message is taken to weigh until some have come. */
     private static final int FIRST_GUESS_BYTES = 256 << 10;
 
-    private static final int MOST_AHEAD = 1_000;
+    /** The SDK buffers 256 deliveries of a link, and closes the link when a burst overflows that. */
+    private static final int MOST_AHEAD = 250;
 
     private final ServiceBusReceiverAsyncClient client;
     private final Source source;

@@ -22,6 +22,7 @@ import dev.waybill.testservers.servicebus.Fault;
 import dev.waybill.testservers.servicebus.Operation;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -221,6 +222,25 @@ class TroubleTest extends ServiceBusCase {
         await("the report", () -> !losses.isEmpty());
         assertThat(losses.get(0).toString()).contains("skipped");
         assertThat(payloads(received)).containsExactly("a:1", "a:2");
+    }
+
+    @Test
+    void burstDoesNotOverflowTheSdksBuffer() {
+        MessageBroker broker = connect(server.url(), builder -> builder.option("lockDuration", "5m"));
+        broker.admin().declare(PLAIN, "billing");
+        broker.publishAll(PLAIN, Collections.nCopies(10_000, "x"));
+        AtomicInteger handled = new AtomicInteger();
+
+        broker.subscribe(
+                PLAIN,
+                SubscribeOptions.group("billing").concurrency(1_024).withoutDeadLetters(),
+                message -> handled.incrementAndGet());
+
+        await("all are settled", () -> entity(BILLING).active() == 0);
+        assertThat(handled).hasValue(10_000);
+        assertThat(server.count(Operation.ATTACH_RECEIVER))
+                .as("links, with the native dead letters'")
+                .isEqualTo(2);
     }
 
     @Test

@@ -35,7 +35,9 @@ import reactor.core.scheduler.Schedulers;
 final class BareServiceBus implements Contender {
     private static final int BATCH = 450;
     private static final int UNORDERED_BATCHES = 4;
-    private static final int PREFETCH = 1_000;
+
+    /** With more than 256, a burst overflows the SDK's buffer and closes the link. */
+    private static final int PREFETCH = 250;
 
     private final ServiceBusClientBuilder clients;
     private final ServiceBusAdministrationClient admin;
@@ -139,7 +141,7 @@ final class BareServiceBus implements Contender {
                 .topicName(load.topic())
                 .subscriptionName(Load.GROUP)
                 .disableAutoComplete()
-                .prefetchCount(PREFETCH / 4)
+                .prefetchCount(PREFETCH)
                 .buildAsyncClient();
         open.add(sessions);
         return IntStream.range(0, Load.PARTITIONS)
