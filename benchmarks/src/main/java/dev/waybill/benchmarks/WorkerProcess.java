@@ -27,7 +27,8 @@ final class WorkerProcess implements AutoCloseable {
                 "-Xmx2g",
                 "-XX:+AlwaysPreTouch",
                 "-XX:+UseParallelGC",
-                "-Dorg.slf4j.simpleLogger.defaultLogLevel=error"));
+                "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
+                "-Dorg.slf4j.simpleLogger.log.com.azure=off"));
         jvmOptions.forEach(option -> command.add(option.replace("{}", name)));
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), Worker.class.getName(), name, url));
         this.name = name;
