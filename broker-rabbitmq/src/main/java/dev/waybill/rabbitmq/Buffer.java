@@ -26,6 +26,11 @@ final class Buffer {
     private final Queue<Arrival> arrivals = new ConcurrentLinkedQueue<>();
     private final Overflow overflow = new Overflow();
 
+    /** How much of the intake this buffer holds. Guarded by this, like the next field. */
+    private long reserved;
+
+    private boolean closed;
+
     private record Arrival(long tag, long arrivedAt, int deliveries, long timestamp, Content content) {}
 
     /** A message's bytes, which can be taken once. */
@@ -38,7 +43,10 @@ final class Buffer {
         this.intake = intake;
     }
 
-    void add(Envelope envelope, BasicProperties properties, byte[] body) {
+    synchronized void add(Envelope envelope, BasicProperties properties, byte[] body) {
+        if (closed) {
+            return;
+        }
         arrivals.add(new Arrival(
                 envelope.getDeliveryTag(),
                 System.nanoTime(),
@@ -51,8 +59,9 @@ final class Buffer {
         Frame frame = Wire.DIALECT.read(body, headers);
         int size = frame.size();
         if (intake.reserve(size)) {
+            reserved += size;
             return () -> {
-                intake.release(size);
+                release(size);
                 return frame;
             };
         }
@@ -99,9 +108,16 @@ final class Buffer {
         return oldest == null ? otherwise : oldest.arrivedAt();
     }
 
-    /** Drops everything. */
-    void close() {
+    private synchronized void release(long size) {
+        reserved -= size;
+        intake.release(size);
+    }
+
+    /** Drops everything, and whatever is added later. */
+    synchronized void close() {
+        closed = true;
         arrivals.clear();
+        release(reserved);
         try {
             overflow.close();
         } catch (IOException e) {

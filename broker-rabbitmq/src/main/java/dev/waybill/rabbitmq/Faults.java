@@ -11,6 +11,7 @@ import dev.waybill.spi.TransportException;
 import dev.waybill.spi.TransportException.Fault;
 import java.security.cert.CertificateException;
 import java.util.Optional;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLException;
 
 /** Classifies the client's failures, and words them. */
@@ -36,6 +37,18 @@ final class Faults {
 
     static TransportException closed() {
         return new TransportException(Fault.UNAVAILABLE, "The connection to RabbitMQ is closed.");
+    }
+
+    /** The call's result, or nothing if it fails in that way. */
+    static <T> Optional<T> unless(Fault expected, Supplier<T> call) {
+        try {
+            return Optional.of(call.get());
+        } catch (TransportException e) {
+            if (e.fault() != expected) {
+                throw e;
+            }
+            return Optional.empty();
+        }
     }
 
     private record Verdict(Fault fault, String reason) {}

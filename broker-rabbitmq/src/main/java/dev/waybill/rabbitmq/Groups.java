@@ -31,12 +31,14 @@ final class Groups {
 
     private final Link link;
     private final Topics topics;
+    private final QuorumQueues quorum;
     private final TransportSettings settings;
     private final Optional<Duration> consumerTimeout;
 
-    Groups(Link link, Topics topics, TransportSettings settings) {
+    Groups(Link link, Topics topics, QuorumQueues quorum, TransportSettings settings) {
         this.link = link;
         this.topics = topics;
+        this.quorum = quorum;
         this.settings = settings;
         this.consumerTimeout = settings.duration(CONSUMER_TIMEOUT);
     }
@@ -71,19 +73,23 @@ final class Groups {
         if (start instanceof StartAt.Time) {
             throw new MessagingNotSupportedException(RabbitTransport.BROKER, "start a group at an instant");
         }
-        if (topic.kind() != Kind.TOPIC) {
-            return; // The topic is its only group's queue.
-        }
         link.await(link.deadline());
+        if (topic.kind() == Kind.TOPIC) { // Any other is its only group's queue.
+            declareQueues(topic, group, create);
+        }
+        quorum.awaitStarted(topic);
+    }
+
+    private void declareQueues(Destination topic, String group, boolean create) {
         List<String> queues = queues(topic, group);
         if (create && !isBound(topic, group)) {
             Layout layout = topics.layout(topic);
-            boolean isNew = !link.hasQueue(queues.get(queues.size() - 1));
-            for (int partition = 0; partition < queues.size(); partition++) {
-                create(topic, layout, queues.get(partition), partition);
-            }
-            if (isNew) {
-                QuorumQueues.persist(link);
+            Runnable declarations = () -> IntStream.range(0, queues.size())
+                    .forEach(partition -> create(topic, layout, queues.get(partition), partition));
+            if (queues.stream().allMatch(link::hasQueue)) {
+                declarations.run(); // It checks their arguments, and restores their bindings.
+            } else {
+                quorum.create(topic, declarations);
             }
         } else {
             queues.forEach(queue -> require(queue, topic, group));

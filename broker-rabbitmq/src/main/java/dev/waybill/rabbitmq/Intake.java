@@ -29,7 +29,7 @@ final class Intake {
         return false;
     }
 
-    void release(int size) {
+    void release(long size) {
         bytes.addAndGet(-size);
     }
 

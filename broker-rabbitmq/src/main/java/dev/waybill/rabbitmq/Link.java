@@ -57,6 +57,7 @@ final class Link {
     private CompletableFuture<Connection> dialling = CompletableFuture.failedFuture(Faults.closed());
     private Deadline redial = Deadline.after(Duration.ZERO);
 
+    private volatile int connectionsMade;
     private volatile int firstHost;
     private volatile boolean closed;
 
@@ -82,11 +83,12 @@ final class Link {
         while (true) {
             try {
                 checkNotBlocked();
+                int known = connectionsMade;
                 return lines.stream()
                         .map(Line::connection)
                         .filter(Connection::isOpen)
                         .findFirst()
-                        .orElseGet(() -> dial(deadline));
+                        .orElseGet(() -> dial(known, deadline));
             } catch (TransportException e) {
                 if (e.fault() != Fault.UNAVAILABLE || closed || !pause(deadline, REDIAL)) {
                     throw e;
@@ -105,6 +107,10 @@ final class Link {
         }
     }
 
+    boolean isBlocked() {
+        return lines.stream().anyMatch(line -> line.blocked().isPresent());
+    }
+
     void checkNotBlocked() {
         lines.stream().flatMap(line -> line.blocked().stream()).findFirst().ifPresent(reason -> {
             throw new TransportException(
@@ -117,13 +123,14 @@ final class Link {
     Channel open() {
         checkNotBlocked();
         while (true) {
+            int known = connectionsMade;
             for (Line line : lines) {
                 Channel channel = line.connection().isOpen() ? openOn(line.connection()) : null;
                 if (channel != null) {
                     return channel;
                 }
             }
-            dial(deadline());
+            dial(known, deadline());
         }
     }
 
@@ -193,15 +200,7 @@ final class Link {
     }
 
     private boolean finds(String action, Call<?> look) {
-        try {
-            call(action, look);
-            return true;
-        } catch (TransportException e) {
-            if (e.fault() != Fault.MISSING) {
-                throw e;
-            }
-            return false;
-        }
+        return Faults.unless(Fault.MISSING, () -> call(action, look)).isPresent();
     }
 
     void ping() {
@@ -249,14 +248,19 @@ final class Link {
         });
     }
 
-    /** However many wait for it, one attempt runs at a time, and a failed one stands for a moment. */
-    private Connection dial(Deadline deadline) {
+    /**
+     * However many wait for it, one attempt runs at a time, and a failed one stands for a moment.
+     *
+     * @param known how many connections had been made when the caller found none to use
+     */
+    private Connection dial(int known, Deadline deadline) {
         CompletableFuture<Connection> attempt;
         synchronized (this) {
             if (closed) {
                 throw Faults.closed();
             }
-            if (dialling.isDone() && (redial.hasPassed() || !dialling.isCompletedExceptionally())) {
+            boolean stands = dialling.isCompletedExceptionally() && !redial.hasPassed();
+            if (known == connectionsMade && dialling.isDone() && !stands) {
                 redial = Deadline.after(REDIAL);
                 dialling = start(this::connect);
             }
@@ -286,6 +290,7 @@ final class Link {
             throw Faults.closed();
         }
         lines.add(line);
+        connectionsMade++;
         return line.connection();
     }
 

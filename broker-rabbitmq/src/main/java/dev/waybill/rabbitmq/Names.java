@@ -26,6 +26,11 @@ final class Names {
         return join("lock", topic);
     }
 
+    /** The queue that has a consumer while a topic's queues are created. */
+    static String creating(String topic) {
+        return join("creating", topic);
+    }
+
     static String group(String topic, String group) {
         return join("group", topic, group);
     }

@@ -22,13 +22,10 @@ final class Overflow implements AutoCloseable {
 
     private final Deque<FileChannel> files = new ArrayDeque<>();
     private long readPosition;
-    private boolean closed;
 
     /** Appends bytes. After a failure, what was appended earlier can still be read. */
     synchronized void append(byte[] first, byte[] second) throws IOException {
-        if (closed) {
-            return;
-        }
+
         if (files.isEmpty() || files.getLast().size() >= FILE_BYTES) {
             files.add(FileChannel.open(Files.createTempFile("waybill-prefetch-", null), READ, WRITE, DELETE_ON_CLOSE));
         }
@@ -61,7 +58,7 @@ final class Overflow implements AutoCloseable {
 
     @Override
     public synchronized void close() throws IOException {
-        closed = true;
+
         while (!files.isEmpty()) {
             files.remove().close();
         }

@@ -10,10 +10,9 @@ import com.rabbitmq.client.ShutdownSignalException;
 import dev.waybill.spi.TransportException;
 import dev.waybill.spi.TransportException.Fault;
 import java.io.IOException;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,10 +26,9 @@ final class QueueReader {
     private final Buffer buffer;
     private final Listener listener;
 
-    /** When each message arrived that has been taken and not acknowledged, by tag, oldest first. */
-    private final Map<Long, Long> taken = new LinkedHashMap<>();
+    private final Acknowledgements acks = new Acknowledgements();
 
-    private @Nullable String consumer;
+    private final List<String> consumers = new ArrayList<>();
     private int prefetch;
     private boolean flushed = true;
     private volatile boolean closed;
@@ -59,22 +57,33 @@ final class QueueReader {
         return prefetch;
     }
 
-    /** How many messages have been taken and not acknowledged. */
+    /** How many messages have been taken and not finished. */
     int held() {
-        return taken.size();
+        return acks.unfinished();
     }
 
-    /** Replaces the consumer, which loses the order of what is handed back later. With 0 there is then none. */
+    /** Whether the server may soon send no more until something is acknowledged. */
+    boolean isShortOfCredit() {
+        return acks.unacknowledged() > prefetch / 2;
+    }
+
+    /**
+     * Sets the prefetch. A consumer's own is fixed, so raising it adds a consumer and lowering it replaces them all.
+     * Any change after the first loses the order.
+     */
     void consume(int messages) {
         run(() -> {
-            if (consumer != null) {
-                channel.basicCancel(consumer);
-                consumer = null;
+            if (messages < prefetch) {
+                for (String consumer : consumers) {
+                    channel.basicCancel(consumer);
+                }
+                consumers.clear();
+                prefetch = 0;
             }
-            prefetch = messages;
-            if (messages > 0) {
-                channel.basicQos(messages);
-                consumer = channel.basicConsume(queue, listener);
+            if (messages > prefetch) {
+                channel.basicQos(messages - prefetch);
+                consumers.add(channel.basicConsume(queue, listener));
+                prefetch = messages;
             }
         });
     }
@@ -84,7 +93,7 @@ final class QueueReader {
     RabbitDelivery take() {
         RabbitDelivery next = buffer.take();
         if (next != null) {
-            taken.put(next.tag(), next.arrivedAt());
+            acks.take(next.tag(), next.arrivedAt());
         }
         return next;
     }
@@ -99,34 +108,23 @@ final class QueueReader {
         });
     }
 
-    /**
-     * Acknowledges with one command those that are older than every unfinished message, and then the others in turn.
-     */
-    void ack(List<RabbitDelivery> done) {
-        done.forEach(delivery -> taken.remove(delivery.tag()));
-        long unfinished =
-                taken.isEmpty() ? Long.MAX_VALUE : taken.keySet().iterator().next();
-        OptionalLong prefix = done.stream()
-                .mapToLong(RabbitDelivery::tag)
-                .filter(tag -> tag < unfinished)
-                .max();
+    /** Has a message acknowledged by a later {@link #acknowledge} or {@link #flush}. */
+    void finish(RabbitDelivery done, long now) {
+        acks.finish(done.tag(), now);
         flushed = false;
-        run(() -> {
-            if (prefix.isPresent()) {
-                channel.basicAck(prefix.getAsLong(), true);
-            }
-            for (RabbitDelivery delivery : done) {
-                if (delivery.tag() > unfinished) {
-                    channel.basicAck(delivery.tag(), false);
-                }
-            }
-        });
+    }
+
+    /** Sends the acknowledgements that are due. */
+    void acknowledge(long now) {
+        run(() -> acks.send(channel::basicAck, prefetch / 2, now));
     }
 
     /** Blocks until the queue has applied every acknowledgement. */
     void flush() {
         if (!flushed) {
+            run(() -> acks.send(channel::basicAck, 0, System.nanoTime()));
             catchUp();
+            flushed = true;
         }
     }
 
@@ -140,15 +138,11 @@ final class QueueReader {
             channel.basicQos(1);
             channel.basicCancel(channel.basicConsume(queue, false, Map.of("x-priority", -1), listener));
         });
-        flushed = true;
     }
 
     /** How long the oldest unacknowledged message has been here. */
     long ageNanos(long now) {
-        return now
-                - (taken.isEmpty()
-                        ? buffer.oldestArrival(now)
-                        : taken.values().iterator().next());
+        return now - acks.oldestArrival().orElseGet(() -> buffer.oldestArrival(now));
     }
 
     /** Stops listening, and returns the channel for the caller to close. */
@@ -189,10 +183,8 @@ final class QueueReader {
 
         @Override
         public void handleDelivery(String tag, Envelope envelope, BasicProperties properties, byte[] body) {
-            if (!closed) {
-                buffer.add(envelope, properties, body);
-                intake.ring();
-            }
+            buffer.add(envelope, properties, body);
+            intake.ring();
         }
 
         @Override

@@ -4,21 +4,39 @@ import static dev.waybill.spi.Text.quote;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.DefaultConsumer;
+import dev.waybill.spi.Deadline;
+import dev.waybill.spi.Destination;
 import dev.waybill.spi.Destination.Kind;
+import dev.waybill.spi.TransportException.Fault;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
-/** Creates the lasting queues. Their arguments are part of the stored format, and the server refuses any change. */
+/**
+ * Creates the lasting queues. Their arguments are part of the stored format, and the server refuses any change.
+ * Thread-safe.
+ *
+ * <p>A quorum queue can be seen before it has started, and consuming from it then ends the whole connection. So whoever
+ * creates some consumes from an empty queue meanwhile, and whoever is about to read them waits until nobody does.
+ */
 final class QuorumQueues {
     /** Servers before 3.12 ignore it. */
     static final Duration CONSUMER_TIMEOUT = Duration.ofDays(21);
 
     private static final Duration REQUEST_LIFE = Duration.ofMinutes(10);
-    private static final int THROWAWAY_MILLIS = 60_000;
+    private static final Duration UNUSED = Duration.ofMinutes(1);
+    private static final Duration RETRY = Duration.ofMillis(50);
 
-    private QuorumQueues() {}
+    private final Link link;
+    private final ScratchQueues scratch;
+
+    QuorumQueues(Link link, ScratchQueues scratch) {
+        this.link = link;
+        this.scratch = scratch;
+    }
 
     static AMQP.Queue.DeclareOk declare(Channel channel, String queue, Kind kind, boolean ordered) throws IOException {
         Map<String, Object> arguments = new HashMap<>();
@@ -37,16 +55,50 @@ final class QuorumQueues {
         return channel.queueDeclare(queue, true, false, false, arguments);
     }
 
+    /** Runs declarations that create queues of a topic, and returns once those would survive a crash. */
+    void create(Destination topic, Runnable declarations) {
+        String sign = sign(topic).getQueue();
+        Channel channel = link.open();
+        try {
+            Link.call(
+                    channel,
+                    "read the queue " + quote(sign),
+                    same -> same.basicConsume(sign, new DefaultConsumer(same)));
+            declarations.run();
+            persist();
+        } finally {
+            link.close(List.of(channel));
+        }
+    }
+
+    /** Waits, for the connect timeout at most, until the topic's queues that have been seen can be consumed. */
+    void awaitStarted(Destination topic) {
+        Deadline deadline = link.deadline();
+        while (isUnderWay(topic)) {
+            if (!Link.pause(deadline, RETRY)) {
+                return;
+            }
+        }
+    }
+
+    /** A user who may only read cannot tell, and does without. */
+    private boolean isUnderWay(Destination topic) {
+        return Faults.unless(Fault.DENIED, () -> sign(topic).getConsumerCount()).orElse(0) > 0;
+    }
+
+    private AMQP.Queue.DeclareOk sign(Destination topic) {
+        return scratch.declare(Names.creating(topic.name()), UNUSED);
+    }
+
     /**
-     * Makes the queues that have just been created survive a crash. The server keeps its record of the newest quorum
-     * queue in memory for about a second, or until it creates another. If it is killed meanwhile, that queue comes back
-     * without its confirmed messages, and never answers again.
+     * The server keeps its record of the newest quorum queue in memory for about a second, or until it creates another.
+     * If it is killed meanwhile, that queue comes back without its confirmed messages, and never answers again.
      */
-    static void persist(Link link) {
+    private void persist() {
         String throwaway = Names.newThrowaway();
         link.call("create and delete the queue " + quote(throwaway), channel -> {
-            channel.queueDeclare(
-                    throwaway, true, false, false, Map.of("x-queue-type", "quorum", "x-expires", THROWAWAY_MILLIS));
+            channel.queueDeclare(throwaway, true, false, false, Map.of("x-queue-type", "quorum", "x-expires", (int)
+                    UNUSED.toMillis()));
             return channel.queueDelete(throwaway);
         });
     }

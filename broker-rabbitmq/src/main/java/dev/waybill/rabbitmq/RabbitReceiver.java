@@ -85,7 +85,14 @@ abstract class RabbitReceiver implements Receiver {
         if (nextCheck.hasPassed() && check()) {
             return List.of(); // The engine's view of what is paused is out of date.
         }
-        Deadline deadline = Deadline.after(isShortOfCredit() && nap.compareTo(maxWait) < 0 ? nap : maxWait);
+        long now = System.nanoTime();
+        boolean shortOfCredit = false;
+        for (QueueReader reader : readers.values()) {
+            reader.acknowledge(now);
+            shortOfCredit |= reader.isShortOfCredit();
+        }
+        // The engine acknowledges only between polls, so a long one would leave the server waiting.
+        Deadline deadline = Deadline.after(shortOfCredit && nap.compareTo(maxWait) < 0 ? nap : maxWait);
         while (true) {
             List<Delivery> batch = take(paused);
             if (!batch.isEmpty() || woken || deadline.hasPassed()) {
@@ -96,16 +103,6 @@ abstract class RabbitReceiver implements Receiver {
             intake.await(deadline);
             intake.throwIfFailed();
         }
-    }
-
-    /** The server may then send no more until something is acknowledged, which the engine does only between polls. */
-    private boolean isShortOfCredit() {
-        for (QueueReader reader : readers.values()) {
-            if (reader.held() > reader.prefetch() / 2) {
-                return true;
-            }
-        }
-        return false;
     }
 
     private List<Delivery> take(Set<Integer> paused) {
@@ -161,13 +158,14 @@ abstract class RabbitReceiver implements Receiver {
         intake.ring();
     }
 
+    /** The next poll or flush sends them, and one of those always follows. */
     @Override
     public void ack(List<Delivery> done) {
         nap = SHORTEST_NAP;
-        done.stream()
-                .map(RabbitDelivery.class::cast)
-                .collect(Collectors.groupingBy(RabbitDelivery::shard))
-                .forEach((shard, ofShard) -> reader(shard).ack(ofShard));
+        long now = System.nanoTime();
+        for (Delivery delivery : done) {
+            reader(delivery.shard()).finish((RabbitDelivery) delivery, now);
+        }
     }
 
     @Override

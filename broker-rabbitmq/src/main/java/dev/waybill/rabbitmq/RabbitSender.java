@@ -1,9 +1,11 @@
 package dev.waybill.rabbitmq;
 
 import static dev.waybill.spi.Text.quote;
+import static java.util.Objects.requireNonNullElse;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Return;
+import com.rabbitmq.client.ShutdownSignalException;
 import dev.waybill.spi.Confirms;
 import dev.waybill.spi.Confirms.Ticket;
 import dev.waybill.spi.Deadline;
@@ -19,12 +21,10 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collection;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Queue;
-import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.TreeMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
@@ -54,20 +54,21 @@ final class RabbitSender implements Sender {
     /** Shorter than the send timeout, so that a message which never left is reported as not stored. */
     private final long patienceNanos;
 
-    /**
-     * Also the lock for the next two fields: it calls the parcels while it holds itself, so a second could deadlock.
-     */
+    /** Also the lock for the fields below: it calls the parcels while it holds itself, so a second could deadlock. */
     private final Confirms confirms;
 
     private final Queue<Send> unwritten = new ArrayDeque<>();
+    private final NavigableMap<Long, Send> unconfirmed = new TreeMap<>();
     private boolean writing;
-
-    private final NavigableMap<Long, Send> unconfirmed = new ConcurrentSkipListMap<>();
+    private long written;
+    private boolean everConfirmed;
     private volatile @Nullable Channel channel;
-    private volatile long written;
-    private volatile boolean everConfirmed;
 
-    private record Send(Ticket ticket, String routingKey, boolean mandatory, Wire.Native message, long publishedAt) {}
+    private record Send(Ticket ticket, String routingKey, boolean mandatory, Wire.Native message, long publishedAt) {
+        boolean is(Return returned) {
+            return mandatory && routingKey.equals(returned.getRoutingKey()) && message.is(returned);
+        }
+    }
 
     RabbitSender(
             Link link,
@@ -188,8 +189,10 @@ final class RabbitSender implements Sender {
     }
 
     private void confirmed(long number, boolean multiple) {
-        everConfirmed = true;
-        answer(number, multiple, ticket -> ticket.stored(null));
+        synchronized (confirms) {
+            everConfirmed = true;
+            answer(number, multiple, ticket -> ticket.stored(null));
+        }
     }
 
     /** A channel that first meets a queue while its leader is dead refuses for ever, so it is not used again. */
@@ -202,9 +205,9 @@ final class RabbitSender implements Sender {
     private void answer(long number, boolean multiple, Consumer<Ticket> outcome) {
         Collection<Send> answered =
                 unconfirmed.subMap(multiple ? 0 : number, true, number, true).values();
-        for (Iterator<Send> sends = answered.iterator(); sends.hasNext(); sends.remove()) {
-            outcome.accept(sends.next().ticket());
-        }
+        List<Send> sends = List.copyOf(answered);
+        answered.clear();
+        sends.forEach(send -> outcome.accept(send.ticket()));
     }
 
     /** A return carries no number, but comes before its message's confirm, and in the order of publishing. */
@@ -212,14 +215,11 @@ final class RabbitSender implements Sender {
         if (audience != null) {
             audience.doubt();
         }
-        for (Map.Entry<Long, Send> entry : unconfirmed.entrySet()) {
-            Send send = entry.getValue();
-            if (send.mandatory()
-                    && send.routingKey().equals(returned.getRoutingKey())
-                    && send.message().is(returned)) {
-                answer(entry.getKey(), false, ticket -> ticket.failed(noSubscribers()));
-                return;
-            }
+        synchronized (confirms) {
+            unconfirmed.entrySet().stream()
+                    .filter(entry -> entry.getValue().is(returned))
+                    .findFirst()
+                    .ifPresent(entry -> answer(entry.getKey(), false, ticket -> ticket.failed(noSubscribers())));
         }
     }
 
@@ -229,9 +229,10 @@ final class RabbitSender implements Sender {
     }
 
     private void fail(Throwable failure) {
-        TransportException why = Faults.translate(action, failure);
         synchronized (confirms) {
-            if (why.fault() != Fault.UNAVAILABLE) {
+            ShutdownSignalException closing = channel == null ? null : channel.getCloseReason();
+            TransportException why = Faults.translate(action, requireNonNullElse(closing, failure));
+            if (closing != null && !closing.isHardError() && why.fault() != Fault.UNAVAILABLE) {
                 // The server refused one message and discarded the rest. That was the last or an earlier one, and the
                 // first if the channel never had its exchange or its right.
                 boolean fromTheStart = !everConfirmed && why.fault() != Fault.REFUSED;

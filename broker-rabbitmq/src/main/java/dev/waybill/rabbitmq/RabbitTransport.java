@@ -41,9 +41,10 @@ final class RabbitTransport implements Transport {
         sendTimeout = settings.sendTimeout();
         sending = new Link(factory, settings, "sending");
         receiving = new Link(factory, settings, "receiving");
-        topics = new Topics(receiving, settings);
-        groups = new Groups(receiving, topics, settings);
         scratch = new ScratchQueues(receiving);
+        QuorumQueues quorum = new QuorumQueues(receiving, scratch);
+        topics = new Topics(receiving, quorum, settings);
+        groups = new Groups(receiving, topics, quorum, settings);
     }
 
     static RabbitTransport open(TransportSettings settings) {

@@ -15,7 +15,7 @@ import java.util.Set;
 final class SharedReceiver extends RabbitReceiver {
     private static final int MOST_PREFETCH = 65_535;
 
-    /** How long the prefetch may be a poor fit. Changing it takes round trips, and briefly doubles it. */
+    /** How long the prefetch may be a poor fit. Changing it takes round trips. */
     private static final Duration TOLERANCE = Duration.ofSeconds(2);
 
     private final String queue;
@@ -67,7 +67,10 @@ final class SharedReceiver extends RabbitReceiver {
         int prefetch = reader.prefetch();
         boolean fits = wanted <= prefetch && wanted > prefetch / 2;
         if (!fits && (wanted >= 2 * prefetch || misfitEnds.hasPassed())) {
-            reader.consume(Math.min(most, wanted + wanted / 4));
+            // Handlers that have outgrown it at once are quick, and would otherwise need many steps to reach their
+            // pace.
+            boolean quick = prefetch > 0 && wanted >= 2 * prefetch;
+            reader.consume(Math.min(most, quick ? 8 * wanted : wanted + wanted / 4));
             fits = true;
         }
         if (fits) {

@@ -45,14 +45,16 @@ final class Topics {
     private static final Duration LOCK_RETRY = Duration.ofMillis(200);
 
     private final Link link;
+    private final QuorumQueues quorum;
     private final int limit;
     private final Map<String, Layout> known = new ConcurrentHashMap<>();
 
     /** The server's lock keeps out other connections only. */
     private final Set<String> creating = ConcurrentHashMap.newKeySet();
 
-    Topics(Link link, TransportSettings settings) {
+    Topics(Link link, QuorumQueues quorum, TransportSettings settings) {
         this.link = link;
+        this.quorum = quorum;
         this.limit = (int) Math.min(settings.size(MAX_MESSAGE_BYTES).orElse(DEFAULT_LIMIT), Integer.MAX_VALUE);
     }
 
@@ -72,11 +74,12 @@ final class Topics {
             if (!create) {
                 throw missing("queue", topic.name());
             }
-            link.call(
-                    "create the queue " + quote(topic.name()),
-                    channel -> QuorumQueues.declare(
-                            channel, topic.name(), topic.kind(), topic.kind() == Kind.DEAD_LETTERS));
-            QuorumQueues.persist(link);
+            boolean ordered = topic.kind() == Kind.DEAD_LETTERS;
+            quorum.create(
+                    topic,
+                    () -> link.call(
+                            "create the queue " + quote(topic.name()),
+                            channel -> QuorumQueues.declare(channel, topic.name(), topic.kind(), ordered)));
         }
         return layout(topic);
     }

@@ -52,6 +52,19 @@ class BufferTest {
     }
 
     @Test
+    void closingGivesItsMemoryBack() {
+        Intake intake = new Intake(300);
+        Buffer buffer = new Buffer(0, intake);
+        Runnable add = () -> buffer.add(new Envelope(1, false, "", ""), new BasicProperties(), new byte[100]);
+        add.run();
+        buffer.close();
+        add.run();
+
+        assertThat(intake.reserve(300)).isTrue();
+        assertThat(intake.reserve(1)).isFalse();
+    }
+
+    @Test
     void bodyBeyondTheBoundIsNotKeptInMemory() {
         Buffer buffer = new Buffer(0, new Intake(150));
         List<byte[]> bodies = List.of(new byte[100], new byte[100]);

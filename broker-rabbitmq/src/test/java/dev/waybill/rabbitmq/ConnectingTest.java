@@ -88,7 +88,7 @@ class ConnectingTest {
     /** The rights are those that the manual lists. */
     @Test
     void userWithFewRightsPublishesAndSubscribesToWhatWasDeclaredAhead() {
-        String own = "^waybill\\.(members|claim|strikes|broadcasts?|replies)\\.";
+        String own = "^waybill\\.(creating|members|claim|strikes|broadcasts?|replies)\\.";
         server.control("add_user", rabbit.name, "p@ss/word");
         server.control(
                 "set_permissions",

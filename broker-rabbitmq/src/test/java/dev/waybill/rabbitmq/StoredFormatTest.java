@@ -17,6 +17,7 @@ import dev.waybill.PublishOptions;
 import dev.waybill.Receipt;
 import dev.waybill.StartAt;
 import dev.waybill.SubscribeOptions;
+import dev.waybill.Subscription;
 import dev.waybill.Topic;
 import dev.waybill.spi.NativeNames;
 import java.time.Instant;
@@ -61,7 +62,9 @@ class StoredFormatTest {
                         "waybill.groups.T fanout true true");
         assertThat(rabbit.list("list_bindings", "source_name", "destination_name", "routing_key"))
                 .contains("T waybill.group.T:billing:0 0", "T waybill.group.T:billing:1 1");
-        List<String> queues = rabbit.list("list_queues", "name", "type", "arguments");
+        List<String> queues = rabbit.list("list_queues", "name", "type", "arguments").stream()
+                .filter(row -> !row.startsWith("waybill.creating."))
+                .toList();
         assertThat(queues)
                 .map(row -> row.substring(0, row.indexOf(" [")))
                 .containsExactlyInAnyOrder(
@@ -242,6 +245,22 @@ class StoredFormatTest {
         assertThat(rabbit.list("list_exchanges", "name"))
                 .filteredOn(name -> name.matches("waybill.layout.T:[0-9]"))
                 .hasSize(1);
+    }
+
+    @Test
+    void instancesThatSubscribeWhileTheQueuesAreCreatedKeepTheirConnections() {
+        List<MessageBroker> brokers =
+                List.of(rabbit.connect(), rabbit.connect(), rabbit.connect("provision=false&topicWait=60s"));
+        for (int round = 0; round < 4; round++) {
+            Topic<String> fresh = Topic.text(rabbit.name + "-" + round);
+            List<CompletableFuture<Subscription>> joining = brokers.stream()
+                    .map(broker -> CompletableFuture.supplyAsync(
+                            () -> broker.subscribe(fresh, "billing", seen), task -> new Thread(task).start()))
+                    .toList();
+
+            assertThat(joining)
+                    .allSatisfy(subscription -> assertThat(subscription).succeedsWithin(Fixture.PATIENCE));
+        }
     }
 
     @Test

@@ -5,6 +5,7 @@ import static dev.waybill.rabbitmq.Fixture.numbers;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.rabbitmq.client.Channel;
 import dev.waybill.MessageBroker;
 import dev.waybill.PublishException;
 import dev.waybill.Receipt;
@@ -90,12 +91,22 @@ class StrictServerTest {
     }
 
     @Test
-    void alarmShowsInHealthBoundsPublishesAndStopsNoConsumer() {
+    void alarmShowsInHealthBoundsPublishesAndStopsNoConsumer() throws Exception {
         MessageBroker broker = rabbit.connect("sendTimeout=3s");
         MessageBroker leaver = rabbit.connect("closeTimeout=2s");
         broker.admin().declare(topic, "billing");
         broker.publishAll(topic, numbers(0, 1_000));
         leaver.publish(topic, "1000");
+        for (int i = 0;
+                i < 5;
+                i++) { // Its first message is then suspected of crashes, which are counted by publishing.
+            try (Channel plain = rabbit.plain()) {
+                assertThat(plain.basicGet(Names.group(rabbit.name, "billing"), false))
+                        .isNotNull();
+            }
+            eventually(() -> assertThat(rabbit.ready(Names.group(rabbit.name, "billing")))
+                    .isEqualTo(1_001));
+        }
         server.control("set_vm_memory_high_watermark", "0");
         try {
             // More than the sockets hold, so that the writers are stuck.
