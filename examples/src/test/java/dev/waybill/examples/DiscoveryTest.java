@@ -29,6 +29,10 @@ class DiscoveryTest {
     private static final Predicate<String> NO_BROKER = except("(broker-|messaging-core).*");
     private static final Predicate<String> MEMORY_ONLY = except("(broker-(?!memory)|kafka-).*");
 
+    /** Google's jars share packages, which the module path forbids. */
+    private static final Predicate<String> MODULAR =
+            except("(broker-pubsub|google-|proto|grpc-|gax|api-common|opencensus|jsr305|listenablefuture).*");
+
     @TempDir
     static Path module;
 
@@ -108,7 +112,7 @@ class DiscoveryTest {
                 switch (packaging) {
                     case CLASS_PATH -> List.of("-cp", "target/classes" + pathSeparator + Launch.jars(jars), main);
                     case MODULE_PATH ->
-                        List.of("-p", module + pathSeparator + Launch.jars(jars), "-m", "hello/" + main);
+                        List.of("-p", module + pathSeparator + Launch.jars(jars.and(MODULAR)), "-m", "hello/" + main);
                     case SHADED_JAR -> List.of("-jar", "target/shaded.jar");
                 });
         arguments.addAll(List.of(args));

@@ -61,13 +61,13 @@ class DemoTest {
     void failsIfAnEventIsHandledTwice() {
         BrokerBuilder repeating = builder().ingress((message, chain) -> {
             chain.proceed();
-            if (isFrom("c-2", message)) {
+            if (isFrom("c-4", message)) {
                 chain.proceed();
             }
         });
         assertThatThrownBy(() -> run(repeating, PATIENCE))
                 .isInstanceOf(WrongOutcomeException.class)
-                .hasMessageContaining("but got \"charged o-2");
+                .hasMessageContaining("but got \"charged o-4");
     }
 
     @Test
