@@ -81,7 +81,7 @@ public final class Bench {
         for (int round = topics == 0 ? -FIRST_WARM_UP_ROUNDS : -WARM_UP_ROUNDS; round < plan.rounds(); round++) {
             long slowest = 1;
             for (WorkerProcess worker : turns) {
-                Load load = new Load("bench-" + run + "-" + topics++, messages, keys, plan.bytes());
+                Load load = new Load("bench-" + run + "-" + topics++, messages, keys, plan.bytes(), 0);
                 for (Map.Entry<String, Cost> cost : worker.run(work, load).entrySet()) {
                     slowest = Math.max(slowest, cost.getValue().nanos());
                     if (round >= 0) {

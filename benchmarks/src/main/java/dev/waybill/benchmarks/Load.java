@@ -8,9 +8,10 @@ import java.util.stream.IntStream;
  * The messages of one round, on a topic of their own.
  *
  * @param keys how many keys they go round, or 0 on an unkeyed topic
+ * @param first the number of the first
  * @param bytes the size of each one's JSON, give or take a few digits
  */
-public record Load(String topic, int messages, int keys, int bytes) {
+public record Load(String topic, int messages, int keys, int bytes, int first) {
     /** The partitions of every topic that has any. */
     public static final int PARTITIONS = 8;
 
@@ -22,6 +23,11 @@ public record Load(String topic, int messages, int keys, int bytes) {
     /** Whether the topic is keyed. */
     public boolean keyed() {
         return keys > 0;
+    }
+
+    /** All but the first order. */
+    Load rest() {
+        return new Load(topic, messages - 1, keys, bytes, first + 1);
     }
 
     /** The orders, made as they are asked for. */
@@ -40,7 +46,7 @@ public record Load(String topic, int messages, int keys, int bytes) {
 
             @Override
             public Order next() {
-                int number = next++;
+                int number = first + next++;
                 return new Order(number, customers.get(number % customers.size()), "sku-4711", 3, 12_950, "EUR", note);
             }
         };

@@ -23,7 +23,11 @@ public final class Worker {
             for (String line = input.readLine(); line != null; line = input.readLine()) {
                 String[] words = line.split(" ", -1);
                 Load load = new Load(
-                        words[1], Integer.parseInt(words[2]), Integer.parseInt(words[3]), Integer.parseInt(words[4]));
+                        words[1],
+                        Integer.parseInt(words[2]),
+                        Integer.parseInt(words[3]),
+                        Integer.parseInt(words[4]),
+                        0);
                 System.out.println(ANSWER + run(contender, Work.valueOf(words[0]), load));
             }
         }
@@ -45,13 +49,14 @@ public final class Worker {
             return line("request-reply", tally.cost());
         }
         contender.prepare(load);
+        contender.publishOne(load, load.orders().iterator().next()); // Opens whatever is opened on first use.
         Cost start = Cost.now();
         if (work == Work.BLOCKING) {
-            for (Order order : load.orders()) {
+            for (Order order : load.rest().orders()) {
                 contender.publishOne(load, order);
             }
         } else {
-            contender.publish(load);
+            contender.publish(load.rest());
         }
         Cost publishing = Cost.now().since(start);
         if (work == Work.SLOW) {

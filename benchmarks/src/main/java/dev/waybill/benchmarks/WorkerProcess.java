@@ -27,6 +27,7 @@ final class WorkerProcess implements AutoCloseable {
                 "-Xmx2g",
                 "-XX:+AlwaysPreTouch",
                 "-XX:+UseParallelGC",
+                "--enable-native-access=ALL-UNNAMED",
                 "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
                 "-Dorg.slf4j.simpleLogger.log.com.azure=off"));
         jvmOptions.forEach(option -> command.add(option.replace("{}", name)));
