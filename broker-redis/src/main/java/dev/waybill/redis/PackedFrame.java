@@ -20,6 +20,7 @@ final class PackedFrame implements Frame {
     private final byte @Nullable [] body;
     private final byte[] packed;
     private final String line;
+    private final boolean escaped;
     private final byte @Nullable [] key;
 
     /** Where the headers start, after the key. */
@@ -29,9 +30,10 @@ final class PackedFrame implements Frame {
         this.body = body;
         this.packed = packed;
         this.line = new String(packed, ISO_8859_1);
+        this.escaped = line.indexOf('%') >= 0;
         boolean keyed = line.startsWith(KEY) && endsName(KEY.length());
         int end = keyed ? endOfPair(0) : -1;
-        this.key = keyed ? unpack(0, end).get(0).value() : null;
+        this.key = keyed ? value(0, KEY.length(), end) : null;
         this.start = Math.min(end + 1, packed.length);
     }
 
@@ -64,16 +66,26 @@ final class PackedFrame implements Frame {
 
     @Override
     public @Nullable Header header(String name) {
-        if (line.indexOf('%', start) >= 0) { // A name may be escaped.
+        if (escaped) { // A name may be escaped.
             return Frame.super.header(name);
         }
-        int found = -1;
-        for (int pair = start; pair < packed.length; pair = endOfPair(pair) + 1) {
+        for (int end = packed.length; end > start; ) {
+            int pair = line.lastIndexOf('&', end - 1) + 1;
             if (line.regionMatches(true, pair, name, 0, name.length()) && endsName(pair + name.length())) {
-                found = pair;
+                return new Header(
+                        line.startsWith(name, pair) ? name : line.substring(pair, pair + name.length()),
+                        value(pair, name.length(), end));
             }
+            end = pair - 1;
         }
-        return found < 0 ? null : Header.last(unpack(found, endOfPair(found)), name);
+        return null;
+    }
+
+    private byte @Nullable [] value(int pair, int nameLength, int end) {
+        if (escaped) {
+            return unpack(pair, end).get(0).value();
+        }
+        return pair + nameLength == end ? null : Arrays.copyOfRange(packed, pair + nameLength + 1, end);
     }
 
     /** The line is held twice. */

@@ -141,8 +141,7 @@ public final class HeaderDialect {
             return null;
         }
         if (attribute) {
-            return PackedHeaders.escape(value, BINDING_PLAIN, new StringBuilder())
-                    .toString();
+            return PackedHeaders.escape(value, BINDING_PLAIN);
         }
         return text.equals(text.strip()) && text.chars().allMatch(c -> c >= ' ' && c <= '~') ? text : null;
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.waybill.Header;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -23,17 +24,30 @@ public final class PackedHeaders {
 
     /** Packs headers, keeping their order. */
     public static byte[] pack(List<Header> headers) {
-        StringBuilder line = new StringBuilder(256);
-        String separator = "";
+        int most = 0;
         for (Header header : headers) {
-            escape(header.name().getBytes(UTF_8), PLAIN, line.append(separator));
             byte[] value = header.value();
-            if (value != null) {
-                escape(value, PLAIN, line.append('='));
-            }
-            separator = "&";
+            most += 2 + header.name().length() + (value == null ? 0 : value.length);
         }
-        return line.toString().getBytes(ISO_8859_1);
+        ByteBuffer line = ByteBuffer.allocate(most);
+        for (Header header : headers) {
+            byte[] name = header.name().getBytes(UTF_8);
+            byte[] value = header.value();
+            line = put(name, line).put((byte) (value == null ? '&' : '='));
+            if (value != null) {
+                line = put(value, line).put((byte) '&');
+            }
+        }
+        return Arrays.copyOf(line.array(), Math.max(0, line.position() - 1));
+    }
+
+    /** Appends, to a larger buffer if escapes need one. Room for the separator that follows is kept. */
+    private static ByteBuffer put(byte[] bytes, ByteBuffer line) {
+        byte[] text = isPlain(bytes, PLAIN) ? bytes : escape(bytes, PLAIN).getBytes(ISO_8859_1);
+        ByteBuffer roomy = line.remaining() > text.length
+                ? line
+                : ByteBuffer.allocate(2 * line.capacity() + text.length + 1).put(line.flip());
+        return roomy.put(text);
     }
 
     /** Unpacks any bytes at all. A {@code %} that starts no escape stands for itself. */
@@ -69,10 +83,8 @@ public final class PackedHeaders {
         return true;
     }
 
-    static StringBuilder escape(byte[] bytes, boolean[] plain, StringBuilder out) {
-        if (isPlain(bytes, plain)) {
-            return out.append(new String(bytes, ISO_8859_1));
-        }
+    static String escape(byte[] bytes, boolean[] plain) {
+        StringBuilder out = new StringBuilder();
         for (byte b : bytes) {
             if (plain[b & 0xFF]) {
                 out.append((char) b);
@@ -80,7 +92,7 @@ public final class PackedHeaders {
                 HEX.toHexDigits(out.append('%'), b);
             }
         }
-        return out;
+        return out.toString();
     }
 
     static byte[] unescape(byte[] text, int start, int end) {
