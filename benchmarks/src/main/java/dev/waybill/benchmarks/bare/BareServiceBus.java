@@ -36,8 +36,8 @@ final class BareServiceBus implements Contender {
     private static final int BATCH = 450;
     private static final int UNORDERED_BATCHES = 4;
 
-    /** With more than 256, a burst overflows the SDK's buffer and closes the link. */
-    private static final int PREFETCH = 250;
+    /** The SDK tops its credit up early, and a burst of more than 256 overflows its buffer and closes the link. */
+    private static final int PREFETCH = 128;
 
     private final ServiceBusClientBuilder clients;
     private final ServiceBusAdministrationClient admin;
