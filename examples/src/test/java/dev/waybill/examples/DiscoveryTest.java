@@ -31,7 +31,7 @@ class DiscoveryTest {
 
     /** Google's jars share packages, which the module path forbids. */
     private static final Predicate<String> MODULAR =
-            except("(broker-pubsub|google-|proto|grpc-|gax|api-common|opencensus|jsr305|listenablefuture).*");
+            jar -> !jar.replace('\\', '/').matches(".*/(broker-pubsub|com/google|io/grpc|io/opencensus|dev/cel)/.*");
 
     @TempDir
     static Path module;
@@ -101,7 +101,7 @@ class DiscoveryTest {
     }
 
     private static Predicate<String> except(String fileNames) {
-        return jar -> !jar.matches(fileNames);
+        return jar -> !Path.of(jar).getFileName().toString().matches(fileNames);
     }
 
     private static Launch hello(

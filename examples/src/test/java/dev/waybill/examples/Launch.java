@@ -42,10 +42,10 @@ record Launch(int exit, String out, String err) {
         }
     }
 
-    /** A path of this module's run-time dependencies, picked by file name. */
+    /** A path of this module's run-time dependencies, picked by their paths. */
     static String jars(Predicate<String> wanted) throws IOException {
         return Stream.of(Files.readString(Path.of("target/runtime-jars")).split(File.pathSeparator, -1))
-                .filter(jar -> wanted.test(Path.of(jar).getFileName().toString()))
+                .filter(wanted)
                 .collect(Collectors.joining(File.pathSeparator));
     }
 
