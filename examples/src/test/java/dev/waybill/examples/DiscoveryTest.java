@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -30,8 +31,10 @@ class DiscoveryTest {
     private static final Predicate<String> MEMORY_ONLY = except("(broker-(?!memory)|kafka-).*");
 
     /** Google's jars share packages, which the module path forbids. */
-    private static final Predicate<String> MODULAR =
-            jar -> !jar.replace('\\', '/').matches(".*/(broker-pubsub|com/google|io/grpc|io/opencensus|dev/cel)/.*");
+    private static final Predicate<String> MODULAR = Pattern.compile(
+                    "\\b(broker-pubsub|com.google|io.grpc|io.opencensus|dev.cel)\\b")
+            .asPredicate()
+            .negate();
 
     @TempDir
     static Path module;
