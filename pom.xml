@@ -32,6 +32,10 @@
     <module>integration-events</module>
     <module>messaging-conformance</module>
     <module>test-servers</module>
+    <module>messaging-jdbc</module>
+    <module>messaging-opentelemetry</module>
+    <module>messaging-spring-boot-starter</module>
+    <module>messaging-cli</module>
     <module>examples</module>
     <module>class-path-check</module>
     <module>benchmarks</module>
