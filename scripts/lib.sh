@@ -28,7 +28,7 @@ require_tools() {
   { command -v "${java}c" && command -v mvn; } >/dev/null || install_packages default-jdk-headless maven
 }
 
-# Makes sure that the named brokers' servers are installed. Kafka's comes with the build, so other names are passed over.
+# Makes sure that the named brokers and databases are installed. Kafka's comes with the build, so other names are passed over.
 require_servers() {
   local name override missing=()
   for name in "$@"; do
@@ -38,6 +38,10 @@ require_servers() {
         override=WAYBILL_$(echo "$name" | tr '[:lower:]' '[:upper:]')_SERVER
         [ -n "${!override-}" ] || PATH=$PATH:/usr/sbin command -v "$name-server" >/dev/null || missing+=("$name-server")
         ;;
+      postgresql | postgres)
+        command -v initdb >/dev/null || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || missing+=(postgresql)
+        ;;
+      mariadb) PATH=$PATH:/usr/sbin command -v mariadbd >/dev/null || missing+=(mariadb-server) ;;
     esac
   done
   [ ${#missing[@]} = 0 ] || install_packages "${missing[@]}"
