@@ -113,7 +113,7 @@
       <dependency>
         <groupId>io.projectreactor</groupId>
         <artifactId>reactor-core</artifactId>
-        <version>3.8.7</version>
+        <version>3.9.0</version>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>

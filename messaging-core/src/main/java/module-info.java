@@ -2,6 +2,8 @@
 module dev.waybill.core {
     requires transitive dev.waybill;
     requires transitive tools.jackson.databind;
+    requires io.github.resilience4j.circuitbreaker;
+    requires io.github.resilience4j.core;
     requires org.slf4j;
 
     exports dev.waybill.json;

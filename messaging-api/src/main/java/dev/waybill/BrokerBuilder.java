@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportCustomizer;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -99,17 +100,25 @@ public interface BrokerBuilder {
     BrokerBuilder egressFactory(Function<MessageBroker, EgressBehavior> factory);
 
     /** Declares a subscription in a group, with default options. */
-    default <T> BrokerBuilder subscribe(Topic<T> topic, String group, MessageHandler<T> handler) {
+    default <T> BrokerBuilder subscribe(Topics<T> topic, String group, MessageHandler<T> handler) {
         return subscribe(topic, SubscribeOptions.group(group), handler);
     }
 
     /** Declares a subscription. */
-    default <T> BrokerBuilder subscribe(Topic<T> topic, SubscribeOptions options, MessageHandler<T> handler) {
+    default <T> BrokerBuilder subscribe(Topics<T> topic, SubscribeOptions options, MessageHandler<T> handler) {
         return subscriptionFactory(broker -> broker.subscribe(topic, options, handler));
     }
 
     /** Declares subscriptions or responders that need the broker. */
     BrokerBuilder subscriptionFactory(Consumer<MessageBroker> factory);
+
+    /**
+     * Lists the native resources and the permissions that a service needs to run with provisioning off, under this
+     * builder's URL, name and bindings. It does not connect.
+     *
+     * @throws ConfigurationException if the URL or an option is wrong, or the broker's module absent
+     */
+    Plan plan(List<? extends Need> needs);
 
     /**
      * Connects, then runs the factories on this thread: egress, ingress, then subscriptions. No handler runs until all

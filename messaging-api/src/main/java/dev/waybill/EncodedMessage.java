@@ -31,7 +31,7 @@ public final class EncodedMessage {
         this.headers = List.copyOf(headers);
     }
 
-    /** Where it goes. Only the name, keying and partitions matter from here on. */
+    /** Where it goes. Its type, codec and validator no longer matter. */
     public Topic<?> topic() {
         return topic;
     }
@@ -46,7 +46,7 @@ public final class EncodedMessage {
         return key;
     }
 
-    /** The body, or null for another producer's tombstone. */
+    /** The body, or null for a tombstone. */
     public byte @Nullable [] body() {
         return body;
     }

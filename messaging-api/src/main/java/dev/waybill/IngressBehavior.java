@@ -1,6 +1,13 @@
 package dev.waybill;
 
-/** Wraps handlers and responders. It runs on the handler's thread, once for each attempt. */
+/**
+ * Wraps handlers and responders. It runs on the handler's thread, once for each attempt. The handler, or the reader of
+ * a pull, gets the same {@link Message} object as the innermost behaviour, unless that replaces it.
+ *
+ * <p>Around a {@link BatchHandler} it is entered once for each message, nested, and the handler runs innermost with the
+ * messages that got through. What the handler throws then passes through them all. So does what a behaviour throws
+ * after the handler has returned, as a commit would, and that fails the whole batch.
+ */
 @FunctionalInterface
 public interface IngressBehavior {
 
@@ -12,6 +19,9 @@ public interface IngressBehavior {
 
     /** The remaining behaviours and the handler. Call it on the same thread. */
     interface Chain {
+
+        /** The subscription or responder that is handling the message. */
+        Subscription subscription();
 
         /** Runs the rest, and throws what it throws. */
         void proceed() throws Exception;

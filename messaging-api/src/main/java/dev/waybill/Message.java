@@ -18,6 +18,13 @@ public interface Message<T> {
     T payload();
 
     /**
+     * Whether it has no body, and says that its key is deleted. Its {@link #payload()} throws a {@link CodecException}.
+     */
+    default boolean isTombstone() {
+        return encoded().body() == null;
+    }
+
+    /**
      * The id, which stays the same through retries, dead letters and replay. Another producer's message that has none
      * gets one derived from its position.
      */
@@ -32,7 +39,10 @@ public interface Message<T> {
     /** A CloudEvents attribute or extension, such as {@code type} or {@code source}. */
     Optional<String> attribute(String name);
 
-    /** Which attempt this is, from 1. The count starts again when another instance takes over. */
+    /**
+     * Which attempt this is, from 1. When another instance takes over, the count starts again from the last durable
+     * retry.
+     */
     int attempt();
 
     /** When it was published. */

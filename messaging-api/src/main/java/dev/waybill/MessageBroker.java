@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -40,6 +41,12 @@ public interface MessageBroker extends AutoCloseable {
 
     /** This instance's name; see {@link BrokerBuilder#name}. */
     String name();
+
+    /** The kind of broker, such as {@code Kafka}. */
+    String brokerName();
+
+    /** Whether this kind of broker can do that. */
+    boolean supports(Capability capability);
 
     /** Publishes with default options; see {@link #publish(Topic, Object, PublishOptions)}. */
     default <T> Receipt publish(Topic<T> topic, T payload) {
@@ -88,6 +95,28 @@ public interface MessageBroker extends AutoCloseable {
     <T> List<Receipt> publishAll(
             Topic<T> topic, Iterable<? extends T> payloads, Function<? super T, PublishOptions> options);
 
+    /** Publishes a tombstone with default options. */
+    default Receipt publishTombstone(Topic<?> topic, String key) {
+        return publishTombstone(topic, PublishOptions.defaults().key(key));
+    }
+
+    /**
+     * Publishes a {@linkplain Message#isTombstone() tombstone} for the key in the options, in that key's order. It
+     * passes the egress behaviours but no validator, and blocks and fails as {@code publish} does.
+     */
+    Receipt publishTombstone(Topic<?> topic, PublishOptions options);
+
+    /**
+     * Runs {@code sends} on this thread, then stores what it added, in any topics, all together or not at all. If it
+     * throws, nothing is sent.
+     *
+     * @return the receipts, in the order added
+     * @throws PublishException if the commit failed, with the first message's id
+     * @throws TransactionFencedException if another instance has taken the transactional id
+     * @throws MessagingNotSupportedException without {@link Capability#TRANSACTIONS}
+     */
+    List<Receipt> transaction(Consumer<Transaction> sends);
+
     /** Encodes with default options; see {@link #encode(Topic, Object, PublishOptions)}. */
     default <T> EncodedMessage encode(Topic<T> topic, T payload) {
         return encode(topic, payload, PublishOptions.defaults());
@@ -108,8 +137,14 @@ public interface MessageBroker extends AutoCloseable {
     /** Starts a {@link #forward}, with the contract of {@code publishAsync}. */
     CompletableFuture<Receipt> forwardAsync(EncodedMessage message);
 
+    /**
+     * Forwards many messages, to any topics, with the contract of {@link #publishAll(Topic, Iterable, Function)}. After
+     * a failure no later message of that key is sent, which a loop over {@code forwardAsync} cannot make sure of.
+     */
+    List<Receipt> forwardAll(Iterable<EncodedMessage> messages);
+
     /** Subscribes as an instance of a durable group, with default options. */
-    default <T> Subscription subscribe(Topic<T> topic, String group, MessageHandler<T> handler) {
+    default <T> Subscription subscribe(Topics<T> topic, String group, MessageHandler<T> handler) {
         return subscribe(topic, SubscribeOptions.group(group), handler);
     }
 
@@ -122,7 +157,36 @@ public interface MessageBroker extends AutoCloseable {
      * @throws BrokerAccessException if a right is missing
      * @throws BrokerUnavailableException if the broker cannot be reached
      */
-    <T> Subscription subscribe(Topic<T> topic, SubscribeOptions options, MessageHandler<T> handler);
+    <T> Subscription subscribe(Topics<T> topic, SubscribeOptions options, MessageHandler<T> handler);
+
+    /** Subscribes a batch handler as an instance of a durable group, with default options. */
+    default <T> Subscription subscribeBatch(Topics<T> topic, String group, BatchHandler<T> handler) {
+        return subscribeBatch(topic, SubscribeOptions.group(group), Batching.defaults(), handler);
+    }
+
+    /** As {@code subscribe}, for a handler of batches. Concurrency and the handler timeout apply to whole batches. */
+    <T> Subscription subscribeBatch(
+            Topics<T> topic, SubscribeOptions options, Batching batching, BatchHandler<T> handler);
+
+    /**
+     * As {@code subscribe}, for a group whose output is stored exactly once. Its dead letters and durable retries are
+     * stored at least once.
+     *
+     * @throws MessagingNotSupportedException without {@link Capability#TRANSACTIONS}
+     */
+    <T> Subscription subscribeTransactional(Topics<T> topic, SubscribeOptions options, TransactionalHandler<T> handler);
+
+    /** Pulls as an instance of a durable group, with default options. */
+    default <T> Pull<Message<T>> pull(Topics<T> topic, String group) {
+        return pull(topic, SubscribeOptions.group(group), PullOptions.defaults());
+    }
+
+    /**
+     * Subscribes for a caller that reads messages itself. It blocks as {@code subscribe} does, and leaves it to the
+     * pull to throw what went wrong. The high-water mark takes the place of the concurrency, and there can be no
+     * handler timeout.
+     */
+    <T> Pull<Message<T>> pull(Topics<T> topic, SubscribeOptions options, PullOptions pulling);
 
     /** Answers requests with default options. */
     default <Q, R> Subscription respond(Endpoint<Q, R> endpoint, Responder<Q, R> responder) {

@@ -20,6 +20,12 @@ public interface MessagingObserver {
     /** The broker has confirmed a message's dead letter. */
     default void onDeadLetter(Message<?> message, Throwable error) {}
 
+    /** A stale message of that age was dropped, by a subscription with no listener of its own; see {@link Expiry}. */
+    default void onTtlExpired(Message<?> message, Duration age) {}
+
+    /** A circuit opened, became half open or closed. */
+    default void onCircuitChange(Circuit circuit) {}
+
     /** Messages are gone without having been handled or dead-lettered. */
     default void onMessageLost(Loss loss) {}
 

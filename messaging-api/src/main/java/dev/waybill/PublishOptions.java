@@ -1,5 +1,7 @@
 package dev.waybill;
 
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 
@@ -64,6 +66,46 @@ public sealed interface PublishOptions permits PublishOptionsValue {
      */
     PublishOptions causedBy(Message<?> cause);
 
-    /** The id of the message given to {@link #causedBy}. */
-    Optional<String> causationId();
+    /**
+     * The message given to {@link #causedBy}. An egress behaviour also finds here the one being handled or answered.
+     */
+    Optional<Message<?>> cause();
+
+    /** Its id. */
+    default Optional<String> causationId() {
+        return cause().map(Message::id);
+    }
+
+    /**
+     * Keeps the message from the topic for that long, up to 30 days. It is never early by the publisher's clock, and it
+     * has left its key's order. The publish returns once the broker holds it, with no position.
+     */
+    PublishOptions delay(Duration delay);
+
+    /** As {@link #delay}, until a time. One that has passed means now. */
+    PublishOptions deliverAt(Instant time);
+
+    /**
+     * When a message that is published at that time is due, if that is later.
+     *
+     * @throws InvalidMessageException if it is more than 30 days later
+     */
+    Optional<Instant> due(Instant published);
+
+    /**
+     * Has the message {@linkplain Expiry expire} that long after it is published, or after it is due if it is delayed.
+     */
+    PublishOptions ttl(Duration ttl);
+
+    /** As {@link #ttl}, at a time. */
+    PublishOptions expiresAt(Instant time);
+
+    /** When a message that is published at that time expires, if it does. */
+    Optional<Instant> expiry(Instant published);
+
+    /** Compresses this message, on a broker with {@link Capability#COMPRESSION}, whatever its topic says. */
+    PublishOptions compression(Compression compression);
+
+    /** The compression, if one was set. */
+    Optional<Compression> compression();
 }

@@ -40,6 +40,37 @@ public sealed interface RetryPolicy permits RetryPolicyValue {
     RetryPolicy givingUpOn(Class<? extends Throwable> type);
 
     /**
+     * Has a failed message wait on the broker, for this group alone, instead of in the process. It keeps its attempt
+     * count through restarts, and holds up nothing. The longest backoff is 30 days at most.
+     */
+    default RetryPolicy durable() {
+        return durableAfter(attempts(1));
+    }
+
+    /**
+     * As {@link #durable()}, once the attempts of another policy have failed in place. They count towards this one's.
+     */
+    RetryPolicy durableAfter(RetryPolicy inPlace);
+
+    /**
+     * Accepts that a key goes on while its message waits on the broker. A keyed topic refuses a durable policy without
+     * this.
+     */
+    RetryPolicy allowingReordering();
+
+    /** Whether {@link #allowingReordering()} was asked for. */
+    boolean allowsReordering();
+
+    /** The longest that a message waits on the broker; empty unless the policy is durable. */
+    Optional<Duration> longestDurableWait();
+
+    /** Whether the wait after that attempt is on the broker. */
+    boolean waitsOnBroker(int attempt);
+
+    /** Whether trying again cannot help. Only {@link #forever()} does so all the same. */
+    boolean isPermanent(Throwable failure);
+
+    /**
      * Decides what follows a failed attempt.
      *
      * @param attempt the attempt that failed, from 1

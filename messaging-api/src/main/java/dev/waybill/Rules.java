@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.waybill.spi.Text;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,6 +18,8 @@ import java.util.stream.Stream;
 
 /** The rules for names, headers and settings that hold on every broker. */
 final class Rules {
+    static final Duration LONGEST_DELAY = Duration.ofDays(30);
+
     private static final Pattern NAME = Pattern.compile("(?!\\.+$)[A-Za-z0-9._-]{1,255}");
     private static final int MAX_HEADER_NAME = 128;
     private static final int MAX_ATTRIBUTE_NAME = 20;
@@ -114,6 +117,31 @@ final class Rules {
                     what + " must be neither negative nor over 100 years, but is " + value + ".");
         }
         return value;
+    }
+
+    static Duration delay(Duration delay) {
+        if (delay.isNegative() || delay.compareTo(LONGEST_DELAY) > 0) {
+            throw new InvalidMessageException("A delay is from zero to 30 days, but this one is " + delay
+                    + ". For longer, keep the work in a database.");
+        }
+        return delay;
+    }
+
+    static Duration ttl(Duration ttl) {
+        if (ttl.isNegative() || ttl.isZero() || ttl.compareTo(LONGEST) > 0) {
+            throw new InvalidMessageException("A ttl is longer than zero and 100 years at most, but this one is " + ttl
+                    + ". For no expiry, leave it out.");
+        }
+        return ttl;
+    }
+
+    /** RFC 3339 has four digits for the year. */
+    static Instant writable(Instant time) {
+        if (time.isBefore(Instant.EPOCH) || time.isAfter(Instant.parse("9999-12-31T23:59:59Z"))) {
+            throw new InvalidMessageException(
+                    "The time " + time + " cannot be stored. Use one from the years 1970 to 9999, or leave it out.");
+        }
+        return time;
     }
 
     static <E> List<E> append(List<E> list, E element) {

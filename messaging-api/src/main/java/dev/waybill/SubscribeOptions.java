@@ -68,6 +68,18 @@ public sealed interface SubscribeOptions permits SubscribeOptionsValue {
     /** The handler timeout, if one was set. */
     Optional<Duration> handlerTimeout();
 
+    /** Sets when messages are stale, and what becomes of them. */
+    SubscribeOptions expiry(Expiry expiry);
+
+    /** When messages are stale, and what becomes of them. */
+    Expiry expiry();
+
+    /** Gives each partition a circuit breaker. There is none by default. */
+    SubscribeOptions circuitBreaker(CircuitBreaker breaker);
+
+    /** The circuit breaker, if one was set. */
+    Optional<CircuitBreaker> circuitBreaker();
+
     /** Adds a behaviour, inside the broker's and inside those added earlier. */
     SubscribeOptions behavior(IngressBehavior behavior);
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 record SubscribeOptionsValue(
         Optional<String> group,
@@ -14,9 +15,10 @@ record SubscribeOptionsValue(
         RetryPolicy retry,
         boolean keepsDeadLetters,
         Optional<Duration> handlerTimeout,
+        Expiry expiry,
+        Optional<CircuitBreaker> circuitBreaker,
         List<IngressBehavior> behaviors)
         implements SubscribeOptions {
-
     static final int DEFAULT_CONCURRENCY = 64;
 
     static SubscribeOptions of(Optional<String> group, StartAt start) {
@@ -28,6 +30,8 @@ record SubscribeOptionsValue(
                 RetryPolicy.defaults(),
                 group.isPresent(),
                 Optional.empty(),
+                Expiry.defaults(),
+                Optional.empty(),
                 List.of());
     }
 
@@ -37,70 +41,82 @@ record SubscribeOptionsValue(
 
     @Override
     public SubscribeOptions startAt(StartAt start) {
-        return new SubscribeOptionsValue(
-                group, requireNonNull(start), concurrency, window, retry, keepsDeadLetters, handlerTimeout, behaviors);
+        return with(copy -> copy.startAt = requireNonNull(start));
     }
 
     @Override
     public SubscribeOptions concurrency(int handlers) {
-        return new SubscribeOptionsValue(
-                group, startAt, checkConcurrency(handlers), window, retry, keepsDeadLetters, handlerTimeout, behaviors);
+        return with(copy -> copy.concurrency = checkConcurrency(handlers));
     }
 
     @Override
     public SubscribeOptions window(int messagesPerPartition, long bytes) {
-        return new SubscribeOptionsValue(
-                group,
-                startAt,
-                concurrency,
-                new Window(messagesPerPartition, bytes),
-                retry,
-                keepsDeadLetters,
-                handlerTimeout,
-                behaviors);
+        return with(copy -> copy.window = new Window(messagesPerPartition, bytes));
     }
 
     @Override
     public SubscribeOptions retry(RetryPolicy policy) {
-        return new SubscribeOptionsValue(
-                group,
-                startAt,
-                concurrency,
-                window,
-                requireNonNull(policy),
-                keepsDeadLetters,
-                handlerTimeout,
-                behaviors);
+        if (policy.longestDurableWait().isPresent() && group.isEmpty()) {
+            throw new ConfigurationException(
+                    "A broadcast leaves nothing on the broker, so it cannot retry durably. Use a group, or retry in place.");
+        }
+        return with(copy -> copy.retry = policy);
     }
 
     @Override
     public SubscribeOptions withoutDeadLetters() {
-        return new SubscribeOptionsValue(group, startAt, concurrency, window, retry, false, handlerTimeout, behaviors);
+        return with(copy -> copy.keepsDeadLetters = false);
     }
 
     @Override
     public SubscribeOptions handlerTimeout(Duration timeout) {
-        return new SubscribeOptionsValue(
-                group,
-                startAt,
-                concurrency,
-                window,
-                retry,
-                keepsDeadLetters,
-                Optional.of(Rules.positive("handlerTimeout", timeout)),
-                behaviors);
+        return with(copy -> copy.handlerTimeout = Optional.of(Rules.positive("handlerTimeout", timeout)));
+    }
+
+    @Override
+    public SubscribeOptions expiry(Expiry value) {
+        return with(copy -> copy.expiry = requireNonNull(value));
+    }
+
+    @Override
+    public SubscribeOptions circuitBreaker(CircuitBreaker breaker) {
+        return with(copy -> copy.circuitBreaker = Optional.of(breaker));
     }
 
     @Override
     public SubscribeOptions behavior(IngressBehavior behavior) {
-        return new SubscribeOptionsValue(
-                group,
-                startAt,
-                concurrency,
-                window,
-                retry,
-                keepsDeadLetters,
-                handlerTimeout,
-                Rules.append(behaviors, behavior));
+        return with(copy -> copy.behaviors = Rules.append(behaviors, behavior));
+    }
+
+    private SubscribeOptions with(Consumer<Copy> change) {
+        Copy copy = new Copy();
+        change.accept(copy);
+        return copy.value();
+    }
+
+    private final class Copy {
+        StartAt startAt = startAt();
+        int concurrency = concurrency();
+        Window window = window();
+        RetryPolicy retry = retry();
+        boolean keepsDeadLetters = keepsDeadLetters();
+        Optional<Duration> handlerTimeout = handlerTimeout();
+        Expiry expiry = expiry();
+        Optional<CircuitBreaker> circuitBreaker = circuitBreaker();
+        List<IngressBehavior> behaviors = behaviors();
+
+        SubscribeOptions value() {
+            return new SubscribeOptionsValue(
+                    group,
+                    startAt,
+                    concurrency,
+                    window,
+                    retry,
+                    keepsDeadLetters,
+                    handlerTimeout,
+                    expiry,
+                    circuitBreaker,
+                    behaviors);
+        }
     }
 }

@@ -1,12 +1,25 @@
 package dev.waybill;
 
+import java.util.List;
 import java.util.Optional;
 
 /** A running subscription or responder. Thread-safe, and usable from its own handler. */
 public interface Subscription extends AutoCloseable {
 
-    /** The name of the topic or endpoint. */
+    /** A name that no other subscription has had, in any process. */
+    String id();
+
+    /** The name of the topic or endpoint; of several, their names with commas between; or the pattern. */
     String topic();
+
+    /** The names of the topics that it reads now; none for a responder. */
+    List<String> topics();
+
+    /** Whether it answers requests. */
+    boolean isResponder();
+
+    /** The circuits of the partitions that it owns and has had messages from; none without a {@link CircuitBreaker}. */
+    List<Circuit> circuits();
 
     /** The group; empty for a broadcast and for a responder. */
     Optional<String> group();

@@ -9,7 +9,7 @@ import java.util.function.Function;
  *
  * @param <T> the payload type
  */
-public sealed interface Topic<T> permits TopicValue {
+public sealed interface Topic<T> extends Topics<T> permits TopicValue {
 
     /**
      * An unkeyed topic that uses the broker's codec.
@@ -75,6 +75,12 @@ public sealed interface Topic<T> permits TopicValue {
 
     /** Lets a publish succeed on a broker that discards it because no group exists. */
     Topic<T> allowingNoSubscribers();
+
+    /** Compresses what is published through this descriptor, on a broker with {@link Capability#COMPRESSION}. */
+    Topic<T> compression(Compression compression);
+
+    /** The compression, if one was set. */
+    Optional<Compression> compression();
 
     /** The name. */
     String name();

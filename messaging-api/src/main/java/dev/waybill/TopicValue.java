@@ -3,6 +3,7 @@ package dev.waybill;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 record TopicValue<T>(
@@ -14,9 +15,9 @@ record TopicValue<T>(
         Optional<Codec<T>> codec,
         Optional<AsyncValidator<T>> validator,
         boolean isUnvalidated,
-        boolean allowsNoSubscribers)
+        boolean allowsNoSubscribers,
+        Optional<Compression> compression)
         implements Topic<T> {
-
     private static final int DEFAULT_PARTITIONS = 8;
     private static final int MAX_PARTITIONS = 10_000;
 
@@ -30,7 +31,8 @@ record TopicValue<T>(
                 Optional.empty(),
                 Optional.empty(),
                 false,
-                false);
+                false,
+                Optional.empty());
     }
 
     @Override
@@ -44,29 +46,20 @@ record TopicValue<T>(
     }
 
     private Topic<T> keyed(Optional<Function<? super T, String>> key) {
-        return new TopicValue<>(
-                name, type, true, key, partitions, codec, validator, isUnvalidated, allowsNoSubscribers);
+        return with(copy -> {
+            copy.isKeyed = true;
+            copy.keyFunction = key;
+        });
     }
 
     @Override
     public Topic<T> partitions(int count) {
-        Rules.between("partitions", count, 1, MAX_PARTITIONS);
-        return new TopicValue<>(
-                name, type, isKeyed, keyFunction, count, codec, validator, isUnvalidated, allowsNoSubscribers);
+        return with(copy -> copy.partitions = Rules.between("partitions", count, 1, MAX_PARTITIONS));
     }
 
     @Override
     public Topic<T> codec(Codec<T> own) {
-        return new TopicValue<>(
-                name,
-                type,
-                isKeyed,
-                keyFunction,
-                partitions,
-                Optional.of(own),
-                validator,
-                isUnvalidated,
-                allowsNoSubscribers);
+        return with(copy -> copy.codec = Optional.of(own));
     }
 
     @Override
@@ -84,16 +77,55 @@ record TopicValue<T>(
     }
 
     private Topic<T> validation(Optional<AsyncValidator<T>> check, boolean off) {
-        return new TopicValue<>(name, type, isKeyed, keyFunction, partitions, codec, check, off, allowsNoSubscribers);
+        return with(copy -> {
+            copy.validator = check;
+            copy.isUnvalidated = off;
+        });
     }
 
     @Override
     public Topic<T> allowingNoSubscribers() {
-        return new TopicValue<>(name, type, isKeyed, keyFunction, partitions, codec, validator, isUnvalidated, true);
+        return with(copy -> copy.allowsNoSubscribers = true);
+    }
+
+    @Override
+    public Topic<T> compression(Compression value) {
+        return with(copy -> copy.compression = Optional.of(value));
     }
 
     @Override
     public String toString() {
         return (isKeyed ? "keyed topic " : "topic ") + name + " of " + type;
+    }
+
+    private Topic<T> with(Consumer<Copy> change) {
+        Copy copy = new Copy();
+        change.accept(copy);
+        return copy.value();
+    }
+
+    private final class Copy {
+        boolean isKeyed = isKeyed();
+        Optional<Function<? super T, String>> keyFunction = keyFunction();
+        int partitions = partitions();
+        Optional<Codec<T>> codec = codec();
+        Optional<AsyncValidator<T>> validator = validator();
+        boolean isUnvalidated = isUnvalidated();
+        boolean allowsNoSubscribers = allowsNoSubscribers();
+        Optional<Compression> compression = compression();
+
+        Topic<T> value() {
+            return new TopicValue<>(
+                    name,
+                    type,
+                    isKeyed,
+                    keyFunction,
+                    partitions,
+                    codec,
+                    validator,
+                    isUnvalidated,
+                    allowsNoSubscribers,
+                    compression);
+        }
     }
 }

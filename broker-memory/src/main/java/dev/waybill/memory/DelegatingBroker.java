@@ -1,14 +1,20 @@
 package dev.waybill.memory;
 
 import dev.waybill.Admin;
+import dev.waybill.BatchHandler;
+import dev.waybill.Batching;
+import dev.waybill.Capability;
 import dev.waybill.Codec;
 import dev.waybill.DeadLetters;
 import dev.waybill.EncodedMessage;
 import dev.waybill.Endpoint;
 import dev.waybill.Health;
+import dev.waybill.Message;
 import dev.waybill.MessageBroker;
 import dev.waybill.MessageHandler;
 import dev.waybill.PublishOptions;
+import dev.waybill.Pull;
+import dev.waybill.PullOptions;
 import dev.waybill.Receipt;
 import dev.waybill.RequestOptions;
 import dev.waybill.RespondOptions;
@@ -16,9 +22,13 @@ import dev.waybill.Responder;
 import dev.waybill.SubscribeOptions;
 import dev.waybill.Subscription;
 import dev.waybill.Topic;
+import dev.waybill.Topics;
+import dev.waybill.Transaction;
+import dev.waybill.TransactionalHandler;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Passes every call to another broker. */
@@ -32,6 +42,16 @@ abstract class DelegatingBroker implements MessageBroker {
     @Override
     public String name() {
         return broker.name();
+    }
+
+    @Override
+    public String brokerName() {
+        return broker.brokerName();
+    }
+
+    @Override
+    public boolean supports(Capability capability) {
+        return broker.supports(capability);
     }
 
     @Override
@@ -66,8 +86,40 @@ abstract class DelegatingBroker implements MessageBroker {
     }
 
     @Override
-    public <T> Subscription subscribe(Topic<T> topic, SubscribeOptions options, MessageHandler<T> handler) {
+    public List<Receipt> forwardAll(Iterable<EncodedMessage> messages) {
+        return broker.forwardAll(messages);
+    }
+
+    @Override
+    public Receipt publishTombstone(Topic<?> topic, PublishOptions options) {
+        return broker.publishTombstone(topic, options);
+    }
+
+    @Override
+    public List<Receipt> transaction(Consumer<Transaction> sends) {
+        return broker.transaction(sends);
+    }
+
+    @Override
+    public <T> Subscription subscribe(Topics<T> topic, SubscribeOptions options, MessageHandler<T> handler) {
         return broker.subscribe(topic, options, handler);
+    }
+
+    @Override
+    public <T> Subscription subscribeBatch(
+            Topics<T> topic, SubscribeOptions options, Batching batching, BatchHandler<T> handler) {
+        return broker.subscribeBatch(topic, options, batching, handler);
+    }
+
+    @Override
+    public <T> Subscription subscribeTransactional(
+            Topics<T> topic, SubscribeOptions options, TransactionalHandler<T> handler) {
+        return broker.subscribeTransactional(topic, options, handler);
+    }
+
+    @Override
+    public <T> Pull<Message<T>> pull(Topics<T> topic, SubscribeOptions options, PullOptions pulling) {
+        return broker.pull(topic, options, pulling);
     }
 
     @Override

@@ -17,8 +17,8 @@ import java.util.function.Consumer;
 
 /**
  * The real engine over a private memory broker and a virtual clock, for unit tests that need no sleeps. Handlers run on
- * their own threads as they do in production; {@link #drain()} waits for them. Backoffs and timeouts pass only through
- * {@link #advance}, or while the test itself is blocked in a request.
+ * their own threads as they do in production; {@link #drain()} waits for them. Delays, backoffs and timeouts pass only
+ * through {@link #advance}, or while the test itself is blocked in a request or a pull.
  */
 public final class InMemoryBroker extends DelegatingBroker {
     private final TestHooks engine;
@@ -83,7 +83,7 @@ public final class InMemoryBroker extends DelegatingBroker {
 
     /** The virtual time, which starts at the real one. */
     public Instant now() {
-        return Instant.ofEpochMilli(scheduler.millis());
+        return scheduler.now();
     }
 
     /** The payloads stored on a topic so far, in order, whether or not anyone subscribes. */

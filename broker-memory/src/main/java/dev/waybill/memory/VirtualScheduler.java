@@ -10,6 +10,7 @@ import dev.waybill.core.runtime.SystemScheduler;
 import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Text;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +47,11 @@ final class VirtualScheduler implements Scheduler {
     }
 
     @Override
+    public Instant now() {
+        return Instant.ofEpochMilli(startMillis).plusNanos(now);
+    }
+
+    @Override
     public long nanoTime() {
         return now;
     }
@@ -59,6 +65,11 @@ final class VirtualScheduler implements Scheduler {
         Due due = new Due(now + delay.toNanos(), sequence++);
         timers.put(due, task);
         return () -> cancel(due);
+    }
+
+    @Override
+    public Timer poll(Duration period, Runnable task) {
+        return () -> {};
     }
 
     /** Jitter would make the number of attempts in an advance a matter of chance. */

@@ -19,7 +19,10 @@ public record Destination(String name, Kind kind, boolean keyed, int partitions)
          * message of a {@link #TOPIC} with 16 KiB of headers more.
          */
         DEAD_LETTERS,
-        /** One group's replayed messages, kept as {@link #DEAD_LETTERS} are. */
+        /**
+         * Messages on their way to a topic or a group: replayed, retried or delayed. They are kept as
+         * {@link #DEAD_LETTERS} are, and its only group may hold one for 20 minutes.
+         */
         REDELIVERIES,
         /** An endpoint's requests, which are worthless after a few minutes. */
         REQUESTS,

@@ -28,8 +28,13 @@ public interface Frame {
 
     /** About how many bytes it takes: the key, the body and the headers. */
     default int size() {
-        int size = length(key()) + length(body());
-        for (Header header : headers()) {
+        return size(key(), body(), headers());
+    }
+
+    /** The {@link #size()} of a frame with these parts. */
+    static int size(byte @Nullable [] key, byte @Nullable [] body, List<Header> headers) {
+        int size = length(key) + length(body);
+        for (Header header : headers) {
             size += HEADER_OVERHEAD + header.name().length() + length(header.value());
         }
         return size;

@@ -1,6 +1,9 @@
 package dev.waybill.spi;
 
+import dev.waybill.Capability;
+import dev.waybill.Compression;
 import dev.waybill.Position;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +20,19 @@ public interface Parcel extends Frame {
 
     /** Whether it counts as stored when the broker discards it for want of a group. */
     boolean allowsNoSubscribers();
+
+    /** With {@link Capability#NATIVE_DELAY}: the time before which no receiver may have it, or null. */
+    default @Nullable Instant due() {
+        return null;
+    }
+
+    /**
+     * With {@link Capability#COMPRESSION}: how to compress it, or null for the transport's default. A key's order holds
+     * across different ones.
+     */
+    default @Nullable Compression compression() {
+        return null;
+    }
 
     /** The broker holds it, at this position if it says. */
     void stored(@Nullable Position position);

@@ -2,6 +2,7 @@ package dev.waybill.spi;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -29,6 +30,16 @@ public interface Receiver extends AutoCloseable {
      * in order within a key. A key's later acknowledgement must never take effect without its earlier ones.
      */
     void ack(List<Delivery> done);
+
+    /**
+     * With {@link Transactions}: acknowledges and sends in one transaction, with the contract of
+     * {@link Transactions#commit}. It takes the place of {@link #ack} for the receiver's whole life, so it too may be
+     * called from inside {@link Ownership#revoking}. Each shard's messages come in order and with no gap. If it throws,
+     * the engine closes the receiver.
+     */
+    default void commit(List<Delivery> done, Map<Destination, List<Parcel>> sends) {
+        throw new TransportException(TransportException.Fault.REFUSED, "This broker cannot run transactions.");
+    }
 
     /** Blocks until the broker has confirmed every acknowledgement so far. */
     void flush();

@@ -10,21 +10,7 @@ import java.util.Optional;
  * <p>Every name that it is given is legal under {@link #maxNameLength()}, or was bound by the user to something that
  * exists.
  */
-public interface Transport extends AutoCloseable {
-
-    /** The broker's name in errors, such as {@code Kafka}. */
-    String brokerName();
-
-    /** The longest name of a topic or group. The engine shortens longer ones with a hash. */
-    int maxNameLength();
-
-    /**
-     * Whether a reply inbox is cheap, and goes when its receiver does. Each instance then has one of its own, which
-     * responders declare without creating. Otherwise the instances of one name share a lasting one.
-     */
-    default boolean hasPrivateInboxes() {
-        return false;
-    }
+public interface Transport extends Traits, AutoCloseable {
 
     /**
      * Finds a topic, or creates it, and returns once it can be used. It may be repeated and may race with other

@@ -1,6 +1,7 @@
 package dev.waybill.spi;
 
 import dev.waybill.ConfigurationException;
+import dev.waybill.MessagingNotSupportedException;
 import java.util.Set;
 
 /** Opens transports for some URL schemes. Found through {@link java.util.ServiceLoader}. */
@@ -19,4 +20,13 @@ public interface TransportProvider {
      * @throws ConfigurationException if a setting is wrong, or would void a promise
      */
     Transport open(TransportSettings settings);
+
+    /**
+     * Plans for the broker that these settings describe, without connecting to it or asking for credentials.
+     *
+     * @throws MessagingNotSupportedException unless the adapter overrides this
+     */
+    default Planner planner(TransportSettings settings) {
+        throw new MessagingNotSupportedException(settings.scheme(), "list what a service needs");
+    }
 }

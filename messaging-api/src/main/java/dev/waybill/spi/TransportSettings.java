@@ -52,6 +52,9 @@ public interface TransportSettings {
     /** The customizers of that type, in the order given. */
     <C extends TransportCustomizer> List<C> customizers(Class<C> type);
 
+    /** Whether this instance may create things on the broker. */
+    boolean provision();
+
     /** The limit on each blocking call, sends apart. */
     Duration connectTimeout();
 

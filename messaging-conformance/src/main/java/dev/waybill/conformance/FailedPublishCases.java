@@ -15,6 +15,7 @@ import dev.waybill.conformance.Call.Op;
 import dev.waybill.spi.TransportException.Fault;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -111,7 +112,7 @@ interface FailedPublishCases {
         Gate gate = rig.gate();
         MessageBroker broker = rig.connect(builder ->
                 builder.egress((message, chain) -> chain.proceed(message).whenComplete((receipt, failure) -> {
-                    if (message.payload().equals(new Item("k", 0))) {
+                    if (Objects.equals(message.payload(), new Item("k", 0))) {
                         gate.passRegardless();
                     }
                 })));

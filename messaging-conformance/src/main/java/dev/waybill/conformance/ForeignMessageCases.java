@@ -126,8 +126,11 @@ interface ForeignMessageCases {
     default void malformedMessagesDoNotHoldUpTheirKey(Rig rig) throws Exception {
         MessageBroker broker = rig.connect();
         Topic<Item> topic = rig.keyedTopic().partitions(1);
-        Inbox<Item> inbox = rig.inbox(
-                broker, topic, SubscribeOptions.group(rig.name("group")).retry(RetryCases.muchLater()));
+        Inbox<Item> inbox = new Inbox<>(rig);
+        broker.subscribe(topic, SubscribeOptions.group(rig.name("group")).retry(RetryCases.muchLater()), message -> {
+            message.payload(); // As a handler does that expects no tombstone.
+            inbox.handle(message);
+        });
         List<RawMessage> malformed = List.of(
                 new RawMessage(bytes("k"), null),
                 new RawMessage(bytes("k"), bytes("{broken"), Header.of("content-type", "application/cloudevents+json")),

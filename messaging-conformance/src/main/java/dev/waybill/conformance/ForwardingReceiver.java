@@ -2,9 +2,12 @@ package dev.waybill.conformance;
 
 import dev.waybill.spi.Claims;
 import dev.waybill.spi.Delivery;
+import dev.waybill.spi.Destination;
+import dev.waybill.spi.Parcel;
 import dev.waybill.spi.Receiver;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -30,6 +33,11 @@ public abstract class ForwardingReceiver implements Receiver {
     @Override
     public void ack(List<Delivery> done) {
         real.ack(done);
+    }
+
+    @Override
+    public void commit(List<Delivery> done, Map<Destination, List<Parcel>> sends) {
+        real.commit(done, sends);
     }
 
     @Override

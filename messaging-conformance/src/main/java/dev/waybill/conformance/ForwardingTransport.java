@@ -1,6 +1,7 @@
 package dev.waybill.conformance;
 
 import dev.waybill.BrokerBuilder;
+import dev.waybill.Capability;
 import dev.waybill.StartAt;
 import dev.waybill.spi.Destination;
 import dev.waybill.spi.Layout;
@@ -10,6 +11,7 @@ import dev.waybill.spi.ReceiverSpec;
 import dev.waybill.spi.Sender;
 import dev.waybill.spi.Transport;
 import java.util.Optional;
+import java.util.Set;
 
 /** Passes every call on. Override some for {@link BrokerBuilder#decorateTransport}. */
 public abstract class ForwardingTransport implements Transport {
@@ -33,6 +35,11 @@ public abstract class ForwardingTransport implements Transport {
     @Override
     public boolean hasPrivateInboxes() {
         return real.hasPrivateInboxes();
+    }
+
+    @Override
+    public Set<Capability> capabilities() {
+        return real.capabilities();
     }
 
     @Override

@@ -12,7 +12,17 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
     /** A package may use only those after it. */
     private static final List<String> LAYERS = List.of(
-            "boot", "feature", "handle", "send", "dispatch", "receive", "topology", "wire", "config", "runtime");
+            "boot",
+            "feature",
+            "handle",
+            "relay",
+            "send",
+            "dispatch",
+            "receive",
+            "topology",
+            "wire",
+            "config",
+            "runtime");
 
     private static final JavaClasses ENGINE = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())

@@ -23,15 +23,25 @@ final class Group {
     private final Map<Integer, MemoryReceiver> plan = new TreeMap<>();
 
     Group(List<Log> logs, StartAt start) {
-        progress = logs.stream().map(log -> new Progress(log.offsetOf(start))).toList();
+        progress = logs.stream()
+                .map(log -> new Progress(log.offsetOf(start)))
+                .collect(Collectors.toCollection(ArrayList::new));
     }
 
     Progress progress(int partition) {
         return progress.get(partition);
     }
 
-    boolean hasMembers() {
-        return !members.isEmpty();
+    int members() {
+        return members.size();
+    }
+
+    void move(int partition, long offset) {
+        progress.set(partition, new Progress(offset));
+    }
+
+    void wakeAll() {
+        members.forEach(MemoryReceiver::rebalance);
     }
 
     void join(MemoryReceiver member) {
@@ -65,7 +75,7 @@ final class Group {
             }
             plan.put(Collections.max(partitions(plan, most)), least);
         }
-        members.forEach(MemoryReceiver::rebalance);
+        wakeAll();
     }
 
     private int load(MemoryReceiver member) {
@@ -81,7 +91,7 @@ final class Group {
 
     void release(Set<Integer> partitions) {
         owners.keySet().removeAll(partitions);
-        members.forEach(MemoryReceiver::rebalance);
+        wakeAll();
     }
 
     /** Gives the member what is planned for it and free, and returns that. */

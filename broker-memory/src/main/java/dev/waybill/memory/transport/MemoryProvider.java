@@ -1,6 +1,7 @@
 package dev.waybill.memory.transport;
 
 import dev.waybill.ConfigurationException;
+import dev.waybill.spi.Planner;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportProvider;
 import dev.waybill.spi.TransportSettings;
@@ -40,6 +41,11 @@ public final class MemoryProvider implements TransportProvider {
                 settings.hosts().isEmpty()
                         ? fresh
                         : SHARED.computeIfAbsent(settings.hosts().get(0).toLowerCase(Locale.ROOT), name -> fresh));
+    }
+
+    @Override
+    public Planner planner(TransportSettings settings) {
+        return new MemoryPlanner();
     }
 
     /** A private broker in a test's surroundings. */

@@ -2,11 +2,14 @@ package dev.waybill.memory.transport;
 
 import dev.waybill.Window;
 import dev.waybill.spi.Delivery;
+import dev.waybill.spi.Destination;
 import dev.waybill.spi.Ownership;
+import dev.waybill.spi.Parcel;
 import dev.waybill.spi.Receiver;
 import dev.waybill.spi.ReceiverSpec;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.locks.LockSupport;
@@ -20,16 +23,17 @@ final class MemoryReceiver implements Receiver {
     private final MemoryTopic topic;
     private final Group group;
     private final Ownership ownership;
-    private final Surroundings surroundings;
+    private final MemoryServer server;
     private final Window fetch;
     private final Set<Integer> owned = new TreeSet<>();
     private volatile boolean woken;
     private volatile boolean planChanged;
 
-    MemoryReceiver(MemoryTopic topic, ReceiverSpec spec, Ownership ownership, Surroundings surroundings) {
-        this.topic = topic;
+    MemoryReceiver(MemoryServer server, ReceiverSpec spec, Ownership ownership) {
+        this.server = server;
+        this.topic = server.topic(spec.topic(), false);
         this.ownership = ownership;
-        this.surroundings = surroundings;
+
         this.fetch = new Window(
                 Math.min(MOST_FROM_A_PARTITION, (spec.window().messages() + 3) / 4),
                 Math.max(1, spec.window().bytes() / topic.layout().partitions() / 4));
@@ -49,7 +53,7 @@ final class MemoryReceiver implements Receiver {
                 owned.stream().filter(partition -> !paused.contains(partition)).toList(),
                 fetch);
         if (batch.isEmpty()) {
-            surroundings.park(() -> woken, maxWait);
+            server.surroundings().park(() -> woken, maxWait);
             woken = false; // The next poll looks at everything that a wake could be about.
         }
         return batch;
@@ -94,6 +98,12 @@ final class MemoryReceiver implements Receiver {
     @Override
     public void ack(List<Delivery> done) {
         topic.acknowledge(group, done);
+    }
+
+    @Override
+    public void commit(List<Delivery> done, Map<Destination, List<Parcel>> sends) {
+        server.storeAll(sends);
+        ack(done);
     }
 
     @Override

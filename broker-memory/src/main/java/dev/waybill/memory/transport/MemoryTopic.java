@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +40,7 @@ final class MemoryTopic {
     private final List<Group> groups = new ArrayList<>();
     private long sequence;
     private long bytes;
+    private boolean deleted;
 
     MemoryTopic(Destination topic, int maxMessageBytes, AtomicLong brokerBytes, Surroundings surroundings) {
         this.topic = topic;
@@ -61,6 +63,7 @@ final class MemoryTopic {
     }
 
     synchronized Position append(Frame frame, int partition, int copies) {
+        checkExists();
         Log log = logs.get(partition);
         Position position = new Position(partition, log.end());
         for (int copy = 0; copy < copies; copy++) {
@@ -82,7 +85,7 @@ final class MemoryTopic {
         Log log = logs.get(partition);
         while (bytes > HISTORY_BYTES
                 && log.start() < log.end()
-                && groups.stream().noneMatch(Group::hasMembers)) {
+                && groups.stream().allMatch(group -> group.members() == 0)) {
             groups.forEach(group -> group.progress(partition).acknowledge(log.start()));
             account(-Entry.weight(log.removeOldest()));
         }
@@ -91,6 +94,52 @@ final class MemoryTopic {
     /** The durable group of that name, or for null a private one, new at {@code start} if need be. */
     synchronized Group group(@Nullable String name, StartAt start) {
         return name == null ? newGroup(start) : durable.computeIfAbsent(name, same -> newGroup(start));
+    }
+
+    synchronized Group existing(String name) {
+        Group group = durable.get(name);
+        if (group == null) {
+            throw MemoryServer.missing("group", name);
+        }
+        return group;
+    }
+
+    /** How many members each durable group has. */
+    synchronized Map<String, Integer> members() {
+        return durable.entrySet().stream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, group -> group.getValue().members()));
+    }
+
+    synchronized void remove(String group) {
+        groups.remove(existing(group));
+        durable.remove(group);
+    }
+
+    /** Frees its messages, and has its readers find it gone. */
+    synchronized void delete() {
+        deleted = true;
+        for (Log log : logs) {
+            while (log.start() < log.end()) {
+                account(-Entry.weight(log.removeOldest()));
+            }
+        }
+        groups.forEach(Group::wakeAll);
+        groups.clear();
+    }
+
+    synchronized boolean isDeleted() {
+        return deleted;
+    }
+
+    private void checkExists() {
+        if (deleted) {
+            throw MemoryServer.missing("topic", topic.name());
+        }
+    }
+
+    Log log(int partition) {
+        return logs.get(partition);
     }
 
     private Group newGroup(StartAt start) {
@@ -108,6 +157,7 @@ final class MemoryTopic {
 
     /** The group's next messages from these partitions, in the order published. */
     synchronized List<Delivery> read(Group group, Collection<Integer> partitions, Window eachPartition) {
+        checkExists();
         List<Entry> batch = new ArrayList<>();
         for (int partition : partitions) {
             Log log = logs.get(partition);

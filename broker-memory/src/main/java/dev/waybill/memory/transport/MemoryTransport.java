@@ -10,28 +10,20 @@ import dev.waybill.spi.Parcel;
 import dev.waybill.spi.Receiver;
 import dev.waybill.spi.ReceiverSpec;
 import dev.waybill.spi.Sender;
+import dev.waybill.spi.Transactions;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportException;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** One client of a memory broker. Every call finishes at once, and a send is reported before it returns. */
-final class MemoryTransport implements Transport, Backlog {
-    private static final int MAX_NAME_LENGTH = 255;
-
+final class MemoryTransport extends MemoryTraits implements Transport, Backlog, Transactions {
     private final MemoryServer server;
 
     MemoryTransport(MemoryServer server) {
         this.server = server;
-    }
-
-    @Override
-    public String brokerName() {
-        return "memory";
-    }
-
-    @Override
-    public int maxNameLength() {
-        return MAX_NAME_LENGTH;
     }
 
     @Override
@@ -49,15 +41,23 @@ final class MemoryTransport implements Transport, Backlog {
     public Sender sender(Destination destination) {
         MemoryTopic topic = server.topic(destination, false);
         return new Sender() {
+            private volatile boolean broken;
+
             @Override
             public void send(Parcel parcel) {
                 try {
-                    server.admit(topic, parcel);
+                    server.admit(topic, Entry.weight(parcel));
                     parcel.stored(topic.append(
                             parcel, parcel.partition(), server.surroundings().copies(destination.name())));
                 } catch (TransportException e) {
+                    broken = topic.isDeleted();
                     parcel.failed(e);
                 }
+            }
+
+            @Override
+            public boolean isBroken() {
+                return broken;
             }
 
             @Override
@@ -69,7 +69,17 @@ final class MemoryTransport implements Transport, Backlog {
 
     @Override
     public Receiver receiver(ReceiverSpec spec, Ownership ownership) {
-        return new MemoryReceiver(server.topic(spec.topic(), false), spec, ownership, server.surroundings());
+        return new MemoryReceiver(server, spec, ownership);
+    }
+
+    @Override
+    public void prepare() {
+        // There is nothing to open.
+    }
+
+    @Override
+    public void commit(Map<Destination, List<Parcel>> sends) {
+        server.storeAll(sends);
     }
 
     @Override
@@ -80,6 +90,14 @@ final class MemoryTransport implements Transport, Backlog {
     @Override
     public List<Delivery> peek(Destination topic, String group, int max) {
         return server.topic(topic, false).waiting(group, max);
+    }
+
+    @Override
+    public <C> Optional<C> unwrap(Class<C> type) {
+        return Stream.of(this, new MemoryCatalog(server))
+                .filter(type::isInstance)
+                .map(type::cast)
+                .findFirst();
     }
 
     @Override

@@ -33,6 +33,11 @@ final class Progress {
         }
     }
 
+    /** How many offsets before {@code end} are not acknowledged. */
+    long unacknowledged(long end) {
+        return end - base - acknowledged.cardinality();
+    }
+
     long unacknowledgedFrom(long offset) {
         return base + acknowledged.nextClearBit((int) (Math.max(offset, floor) - base));
     }

@@ -3,6 +3,9 @@ package dev.waybill.core.boot;
 import static dev.waybill.spi.Text.quote;
 
 import dev.waybill.Admin;
+import dev.waybill.BatchHandler;
+import dev.waybill.Batching;
+import dev.waybill.Capability;
 import dev.waybill.Codec;
 import dev.waybill.ConfigurationException;
 import dev.waybill.DeadLetters;
@@ -13,6 +16,8 @@ import dev.waybill.Message;
 import dev.waybill.MessageBroker;
 import dev.waybill.MessageHandler;
 import dev.waybill.PublishOptions;
+import dev.waybill.Pull;
+import dev.waybill.PullOptions;
 import dev.waybill.Receipt;
 import dev.waybill.RequestOptions;
 import dev.waybill.RespondOptions;
@@ -20,11 +25,21 @@ import dev.waybill.Responder;
 import dev.waybill.SubscribeOptions;
 import dev.waybill.Subscription;
 import dev.waybill.Topic;
+import dev.waybill.Topics;
+import dev.waybill.Transaction;
+import dev.waybill.TransactionalHandler;
+import dev.waybill.core.feature.admin.EngineAdmin;
 import dev.waybill.core.feature.deadletter.DeadLetterOffice;
+import dev.waybill.core.feature.pattern.PatternWatch;
+import dev.waybill.core.feature.pull.Puller;
 import dev.waybill.core.feature.request.Answerer;
 import dev.waybill.core.feature.request.Requester;
+import dev.waybill.core.feature.transaction.Transactor;
+import dev.waybill.core.handle.Feed;
+import dev.waybill.core.handle.Handling;
 import dev.waybill.core.handle.LiveSubscription;
 import dev.waybill.core.handle.Services;
+import dev.waybill.core.receive.Pump;
 import dev.waybill.core.runtime.Failures;
 import dev.waybill.core.send.Publisher;
 import dev.waybill.core.wire.Envelope;
@@ -37,7 +52,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** {@link MessageBroker} over any transport. It only delegates. */
 final class Engine implements MessageBroker, TestHooks {
@@ -61,6 +78,16 @@ final class Engine implements MessageBroker, TestHooks {
     @Override
     public String name() {
         return services.settings().name();
+    }
+
+    @Override
+    public String brokerName() {
+        return services.transport().brokerName();
+    }
+
+    @Override
+    public boolean supports(Capability capability) {
+        return services.transport().capabilities().contains(capability);
     }
 
     @Override
@@ -95,14 +122,63 @@ final class Engine implements MessageBroker, TestHooks {
     }
 
     @Override
-    public <T> Subscription subscribe(Topic<T> topic, SubscribeOptions options, MessageHandler<T> handler) {
-        services.validation().bind(topic);
-        return lifecycle.start(LiveSubscription.of(services, topic, options, handler));
+    public List<Receipt> forwardAll(Iterable<EncodedMessage> messages) {
+        return publisher.forwardAll(messages);
+    }
+
+    @Override
+    public Receipt publishTombstone(Topic<?> topic, PublishOptions options) {
+        return publisher.publishTombstone(topic, options);
+    }
+
+    @Override
+    public List<Receipt> transaction(Consumer<Transaction> sends) {
+        return new Transactor(services).run(sends);
+    }
+
+    @Override
+    public <T> Subscription subscribe(Topics<T> topic, SubscribeOptions options, MessageHandler<T> handler) {
+        return subscribe(topic, options, Handling.single(options, handler));
+    }
+
+    @Override
+    public <T> Subscription subscribeBatch(
+            Topics<T> topic, SubscribeOptions options, Batching batching, BatchHandler<T> handler) {
+        return subscribe(topic, options, Handling.batch(options, batching, handler));
+    }
+
+    @Override
+    public <T> Subscription subscribeTransactional(
+            Topics<T> topic, SubscribeOptions options, TransactionalHandler<T> handler) {
+        return subscribe(topic, options, new Transactor(services).handling(options, handler));
+    }
+
+    @Override
+    public <T> Pull<Message<T>> pull(Topics<T> topic, SubscribeOptions options, PullOptions pulling) {
+        return Puller.<T>start(
+                services.scheduler(), options, pulling, (bounded, handling) -> subscribe(topic, bounded, handling));
+    }
+
+    private <T> LiveSubscription subscribe(Topics<T> topics, SubscribeOptions options, Handling<T> handling) {
+        if (topics instanceof Topics.Matching<T> pattern) {
+            LiveSubscription subscription =
+                    LiveSubscription.of(services, pattern.pattern().pattern(), options, handling);
+            return lifecycle.start(subscription, () -> PatternWatch.start(services, pattern, options, subscription));
+        }
+        List<Topic<? extends T>> listed =
+                topics instanceof Topics.Listed<T> several ? several.topics() : List.of((Topic<T>) topics);
+        List<Feed> feeds = listed.stream()
+                .flatMap(topic -> Feed.of(services, topic, options, Pump.Upkeep.RECREATES).stream())
+                .toList();
+        LiveSubscription subscription = LiveSubscription.of(
+                services, listed.stream().map(Topic::name).collect(Collectors.joining(", ")), options, handling);
+        return lifecycle.start(subscription, () -> subscription.read(feeds));
     }
 
     @Override
     public <Q, R> Subscription respond(Endpoint<Q, R> endpoint, RespondOptions options, Responder<Q, R> responder) {
-        return lifecycle.start(Answerer.subscription(services, endpoint, options, responder));
+        LiveSubscription subscription = Answerer.subscription(services, endpoint, options, responder);
+        return lifecycle.start(subscription, () -> subscription.read(List.of(Answerer.feed(services, endpoint))));
     }
 
     @Override
@@ -176,9 +252,8 @@ final class Engine implements MessageBroker, TestHooks {
         } catch (TransportException e) {
             problems.add(Failures.message(e));
         }
-        lifecycle
-                .subscriptions()
-                .forEach(subscription -> subscription.problems().forEach(problems::add));
+        lifecycle.subscriptions().forEach(subscription -> problems.addAll(subscription.problems()));
+        problems.addAll(services.relays().problems());
         requester.problem().ifPresent(problems::add);
         return new Health(problems);
     }
@@ -210,8 +285,7 @@ final class Engine implements MessageBroker, TestHooks {
 
     @Override
     public <T> Message<T> read(Topic<T> topic, Delivery delivery) {
-        return new ReceivedMessage<>(
-                new Envelope(services.codecs().source(topic, Optional.empty()), delivery), codec(topic), 1);
+        return new ReceivedMessage<>(new Envelope(services.codecs().source(topic, Optional.empty()), delivery), 1);
     }
 
     /** Closes an engine whose start has failed. */
@@ -221,6 +295,6 @@ final class Engine implements MessageBroker, TestHooks {
 
     @Override
     public String toString() {
-        return name() + " on " + services.transport().brokerName();
+        return name() + " on " + brokerName();
     }
 }

@@ -9,17 +9,22 @@ import dev.waybill.EgressBehavior;
 import dev.waybill.IngressBehavior;
 import dev.waybill.MessageBroker;
 import dev.waybill.MessagingObserver;
+import dev.waybill.Need;
+import dev.waybill.Plan;
 import dev.waybill.TypeToken;
 import dev.waybill.core.config.Configuration;
 import dev.waybill.core.config.Settings;
+import dev.waybill.core.feature.admin.Uses;
 import dev.waybill.core.handle.CrashGuard;
 import dev.waybill.core.handle.Services;
+import dev.waybill.core.relay.Relays;
 import dev.waybill.core.runtime.Gate;
 import dev.waybill.core.runtime.Observers;
 import dev.waybill.core.runtime.Scheduler;
 import dev.waybill.core.send.Callbacks;
 import dev.waybill.core.send.Encoder;
 import dev.waybill.core.send.Forwarder;
+import dev.waybill.core.send.Postponer;
 import dev.waybill.core.send.Publisher;
 import dev.waybill.core.send.Validation;
 import dev.waybill.core.topology.Faults;
@@ -112,6 +117,12 @@ public final class EngineBuilder implements BrokerBuilder {
     }
 
     @Override
+    public Plan plan(List<? extends Need> needs) {
+        Configuration.Resolved resolved = configuration.resolve();
+        return Uses.plan(Faults.translating(resolved.planner()), resolved.settings(), needs);
+    }
+
+    @Override
     public MessageBroker build() {
         Configuration.Resolved resolved = configuration.resolve();
         Settings settings = resolved.settings();
@@ -145,9 +156,11 @@ public final class EngineBuilder implements BrokerBuilder {
         Validation validation = new Validation(allCodecs, scheduler, settings.sendTimeout());
         Callbacks callbacks = new Callbacks(scheduler, settings);
         Forwarder forwarder = new Forwarder(transport, topology, settings, callbacks);
-        Encoder encoder = new Encoder(settings.name(), egressGate, allCodecs);
-        Publisher publisher =
-                new Publisher(validation, encoder, forwarder, callbacks, topology.names(), scheduler, settings);
+        Encoder encoder = new Encoder(settings.name(), egressGate, allCodecs, scheduler);
+        Postponer postponer = new Postponer(transport, forwarder, topology, scheduler);
+        Observers allObservers = new Observers(observers, scheduler);
+        Publisher publisher = new Publisher(
+                validation, encoder, forwarder, postponer, callbacks, topology.names(), scheduler, settings);
         return new Services(
                 settings,
                 scheduler,
@@ -158,9 +171,11 @@ public final class EngineBuilder implements BrokerBuilder {
                 new Gate<>(settings.chainReadyTimeout()),
                 publisher,
                 forwarder,
+                postponer,
+                new Relays(transport, topology, scheduler, postponer, allObservers),
                 callbacks,
                 new CrashGuard(transport),
-                new Observers(observers, scheduler));
+                allObservers);
     }
 
     private static <B> List<B> make(List<Function<MessageBroker, B>> factories, MessageBroker broker) {

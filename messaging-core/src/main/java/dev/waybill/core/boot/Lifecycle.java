@@ -1,7 +1,6 @@
 package dev.waybill.core.boot;
 
 import dev.waybill.BrokerClosedException;
-import dev.waybill.Subscription;
 import dev.waybill.core.feature.request.Requester;
 import dev.waybill.core.handle.LiveSubscription;
 import dev.waybill.core.handle.Services;
@@ -36,7 +35,8 @@ final class Lifecycle {
         this.requester = requester;
     }
 
-    Subscription start(LiveSubscription subscription) {
+    /** Has {@code begin} give a subscription its feeds. It is closed if that fails. */
+    LiveSubscription start(LiveSubscription subscription, Runnable begin) {
         synchronized (this) {
             if (closing != null) {
                 throw new BrokerClosedException(services.settings().name());
@@ -44,7 +44,12 @@ final class Lifecycle {
             subscriptions.add(subscription);
         }
         Futures.whenDone(subscription.closed(), (done, failure) -> subscriptions.remove(subscription));
-        subscription.start();
+        try {
+            begin.run();
+        } catch (RuntimeException | Error e) {
+            subscription.close();
+            throw e;
+        }
         return subscription;
     }
 
@@ -99,6 +104,7 @@ final class Lifecycle {
                 CompletableFuture<Void> responders = LiveSubscription.startClosing(
                         where(true), settling.share(LiveSubscription.HANDLERS_PERCENT), settling);
                 settling.await(CompletableFuture.allOf(consumers, responders));
+                services.relays().close(settling);
                 services.publisher().close(settling);
                 requester.close(all.share(50));
             }

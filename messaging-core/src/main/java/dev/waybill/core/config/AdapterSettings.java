@@ -95,6 +95,11 @@ final class AdapterSettings implements TransportSettings {
     }
 
     @Override
+    public boolean provision() {
+        return engine.provision();
+    }
+
+    @Override
     public Duration connectTimeout() {
         return engine.connectTimeout();
     }

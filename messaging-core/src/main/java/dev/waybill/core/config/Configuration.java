@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.waybill.BrokerBuilder;
 import dev.waybill.ConfigurationException;
+import dev.waybill.spi.Planner;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportCustomizer;
 import dev.waybill.spi.TransportProvider;
@@ -23,8 +24,8 @@ public final class Configuration {
     private @Nullable String url;
     private @Nullable Transport transport;
 
-    /** The engine's settings, and the way to connect. */
-    public record Resolved(Settings settings, Supplier<Transport> connector) {}
+    /** The engine's settings, the way to connect, and the way to plan without connecting. */
+    public record Resolved(Settings settings, Supplier<Transport> connector, Supplier<Planner> planner) {}
 
     /** See {@link BrokerBuilder#url}. */
     public void url(String url) {
@@ -57,7 +58,10 @@ public final class Configuration {
             throw new ConfigurationException("The builder has both a URL and a transport. Give it one of them.");
         }
         own.refuseAllBut(Settings.NAMES);
-        return new Resolved(Settings.from(own), () -> given);
+        return new Resolved(Settings.from(own), () -> given, () -> {
+            throw new ConfigurationException(
+                    "A plan is made from a URL. Give the builder one in place of its transport.");
+        });
     }
 
     private Resolved discover(Discovery discovery, Options own) {
@@ -67,6 +71,7 @@ public final class Configuration {
         options.refuseAllBut(Stream.concat(Settings.NAMES.stream(), provider.options().stream())
                 .collect(Collectors.toSet()));
         Settings settings = Settings.from(options);
-        return new Resolved(settings, () -> provider.open(new AdapterSettings(parsed, options, settings, customizers)));
+        AdapterSettings adapter = new AdapterSettings(parsed, options, settings, customizers);
+        return new Resolved(settings, () -> provider.open(adapter), () -> provider.planner(adapter));
     }
 }

@@ -11,176 +11,202 @@ import dev.waybill.core.runtime.Failures;
 import dev.waybill.core.runtime.Futures;
 import dev.waybill.core.runtime.Scheduler;
 import dev.waybill.core.runtime.ThrottledLog;
+import dev.waybill.core.wire.Envelope;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.event.Level;
 
 /**
- * Gives one subscription's ready lanes to its workers. A worker takes the lock once for each message, to hand one lane
+ * Gives one subscription's ready lanes to its workers. A worker takes the lock once for each turn, to hand its lanes
  * back and take the next. A lane that waits for a retry holds no worker.
  */
-public final class Dispatcher implements Sink {
-    private static final Optional<Duration> AFTER_A_FAULT = Optional.of(Duration.ofSeconds(1));
+public final class Dispatcher {
+    private static final Duration AFTER_A_FAULT = Duration.ofSeconds(1);
     private static final Duration DOUBT_PAUSE = Duration.ofMillis(250);
 
     private final ThrottledLog faults = new ThrottledLog(Dispatcher.class, Level.ERROR);
     private final Scheduler scheduler;
-    private final int concurrency;
+    private final Grouping grouping;
     private final Processor processor;
-    private final Duration slowAfter;
-    private final Consumer<Job> onSlow;
     private final Crew crew;
 
     // Guarded by this.
-    private final Lanes lanes = new Lanes();
-
+    private final Lanes lanes;
+    private final Linger linger;
+    private final SlowWatch slowWatch;
+    private final Set<Turn> turns = new HashSet<>();
     private List<Runnable> doubted = new ArrayList<>();
-    private Scheduler.@Nullable Timer watch;
+    private long admitted;
     private boolean paused;
     private boolean closed;
 
-    /**
-     * A dispatcher with no work yet.
-     *
-     * @param onSlow hears once of each go that has run for {@code slowAfter}, on the timer's thread
-     */
-    public Dispatcher(
-            Scheduler scheduler, int concurrency, Processor processor, Duration slowAfter, Consumer<Job> onSlow) {
+    /** A dispatcher with no work yet, which logs each turn that runs for {@code slowAfter}. */
+    public Dispatcher(Scheduler scheduler, Grouping grouping, Processor processor, Optional<Duration> slowAfter) {
         this.scheduler = scheduler;
-        this.concurrency = concurrency;
+        this.grouping = grouping;
         this.processor = processor;
-        this.slowAfter = slowAfter;
-        this.onSlow = onSlow;
-        this.crew = new Crew(scheduler, concurrency, this::work, this::hasWork);
+        this.lanes = new Lanes(grouping.order());
+        this.linger = new Linger(grouping.batching().maxWait(), scheduler, () -> change(this::hurry));
+        this.slowWatch = new SlowWatch(scheduler, slowAfter, this, turns);
+        this.crew = new Crew(scheduler, grouping.concurrency(), this::work, this::hasWork);
     }
 
-    @Override
-    public void admit(List<Held> messages) {
-        synchronized (this) {
-            if (closed) {
-                return;
+    /** Where a pump puts the messages of one source. */
+    public Sink sinkFor(Envelope.Source source) {
+        return new Sink() {
+            @Override
+            public void admit(List<Held> messages) {
+                change(() -> add(messages, source));
             }
-            messages.forEach(held -> lanes.add(new Job(held)));
-            if (watch == null) {
-                watch = scheduler.schedule(slowAfter, this::reportSlow);
+
+            @Override
+            public int concurrency() {
+                return (int) Math.min(
+                        (long) grouping.concurrency() * grouping.batching().size(), 1 << 24);
             }
+
+            @Override
+            public Eviction evict(Set<Shard> shards) {
+                return Dispatcher.this.evict(job -> shards.contains(job.held().shard()));
+            }
+        };
+    }
+
+    private void add(List<Held> messages, Envelope.Source source) {
+        if (!closed) {
+            messages.forEach(held -> lanes.add(new Job(this, held, source, admitted++)));
         }
-        recruitIfNeeded();
     }
 
     /** Stops or resumes the starting of handlers. */
     public void setPaused(boolean paused) {
-        synchronized (this) {
-            this.paused = paused;
-        }
-        recruitIfNeeded();
-    }
-
-    @Override
-    public int concurrency() {
-        return concurrency;
-    }
-
-    @Override
-    public Eviction evict(Set<Shard> shards) {
-        Eviction eviction = evict(job -> shards.contains(job.held().shard()));
-        recruitIfNeeded();
-        return eviction;
+        change(() -> this.paused = paused);
     }
 
     /** Starts no more handlers, ever. */
     public synchronized Eviction stop() {
         closed = true;
-        if (watch != null) {
-            watch.cancel();
-        }
+        slowWatch.stop();
         return evict(job -> true);
     }
 
-    private synchronized Eviction evict(Predicate<Job> doomed) {
-        lanes.evict(doomed);
-        List<Job> running = lanes.running().map(Lane::first).filter(doomed).toList();
+    /** Drops the matching jobs that wait, and lets those that are running finish. */
+    public Eviction evict(Predicate<Job> doomed) {
+        List<Job.Departure> departures = new ArrayList<>();
+        change(() -> {
+            lanes.evict(doomed);
+            turns.stream().flatMap(turn -> turn.jobs.stream()).filter(doomed).forEach(job -> {
+                job.evicted = true;
+                departures.add(job.departure());
+            });
+            departures.forEach(departure -> departure.asked().complete(null));
+        });
         return new Eviction(
-                Futures.all(running.stream().map(job -> job.departure().over())),
-                Futures.all(running.stream().map(job -> job.departure().gone())),
+                Futures.all(departures.stream().map(Job.Departure::over)),
+                Futures.all(departures.stream().map(Job.Departure::gone)),
                 () -> cutOff(doomed));
     }
 
     /** Whether the caller is one of this dispatcher's handlers. */
     public synchronized boolean isCurrent() {
-        return lanes.running().anyMatch(lane -> Thread.currentThread().equals(lane.runner));
+        return turns.stream().anyMatch(turn -> Thread.currentThread().equals(turn.thread));
     }
 
-    private synchronized boolean hasWork() {
-        return !paused && lanes.hasReady();
+    Rest restFor(Duration wait) {
+        return end -> scheduler.schedule(wait, end);
     }
 
-    private void recruitIfNeeded() {
-        if (hasWork()) {
-            crew.recruit();
+    CompletableFuture<Void> standAside(Job job) {
+        change(() -> lanes.detach(job));
+        synchronized (this) {
+            return job.departure().asked();
         }
     }
 
+    /** Makes a change under the lock, and then finds a worker for whatever that has made ready. */
+    private void change(Runnable change) {
+        synchronized (this) {
+            change.run();
+            if (!hasWork()) {
+                return;
+            }
+        }
+        crew.recruit();
+    }
+
+    private void hurry() {
+        linger.hurry();
+    }
+
+    private synchronized boolean hasWork() {
+        return !paused && linger.isDue(lanes.readyJobs(), batchSize());
+    }
+
+    private int batchSize() {
+        return Math.min(grouping.batching().size(), processor.largestBatch());
+    }
+
     private void work() {
-        Lane lane = null;
-        Optional<Duration> outcome = Optional.empty();
+        Turn turn = new Turn();
         while (true) {
             long now = scheduler.nanoTime();
-            Job job;
             boolean more;
             synchronized (this) {
-                if (lane != null) {
-                    handBack(lane, outcome);
-                }
-                lane = paused ? null : takeOwned();
-                if (lane == null) {
+                boolean first = turn.jobs.isEmpty();
+                handBack(turn);
+                turn.begin(batchSize(), now);
+                if (!hasWork() || !fill(turn)) {
+                    turns.remove(turn);
                     return;
                 }
-                lane.runner = Thread.currentThread();
-                lane.runningSince = now;
-                lane.reportedSlow = false;
-                job = lane.first();
-                more = lanes.hasReady();
+                if (first) {
+                    turns.add(turn);
+                    slowWatch.start();
+                }
+                more = hasWork();
             }
             if (more) {
                 crew.recruit();
             }
-            outcome = process(job);
+            process(turn.jobs);
         }
     }
 
-    /** A fault of the engine's own, such as running out of memory, must not leave the lane running for ever. */
-    private Optional<Duration> process(Job job) {
+    /** A fault of the engine's own, such as running out of memory, must not leave a lane running for ever. */
+    private void process(List<Job> jobs) {
         try {
-            return processor.process(job);
+            processor.process(jobs);
         } catch (RuntimeException | Error e) {
             faults.write(() -> "A message could not be dispatched, and will be tried again: " + Failures.stack(e));
-            return AFTER_A_FAULT;
+            jobs.forEach(job -> job.rest(AFTER_A_FAULT));
         }
     }
 
-    /**
-     * The next ready lane. Those whose ownership is in doubt rest on one timer, since in an outage that is all of them.
-     */
-    private @Nullable Lane takeOwned() {
-        while (true) {
-            Lane lane = lanes.takeReady();
-            if (lane == null || lane.first().held().shard().isSurelyOwned()) {
-                return lane;
+    private boolean fill(Turn turn) {
+        for (Lane lane = lanes.peekReady(); lane != null && turn.hasRoomFor(lane.first()); lane = lanes.peekReady()) {
+            lanes.takeReady();
+            if (lane.first().held().shard().isSurelyOwned()) {
+                turn.take(lane);
+            } else {
+                rest(lane, this::untilDoubtEnds);
             }
-            if (doubted.isEmpty()) {
-                scheduler.schedule(DOUBT_PAUSE, this::endDoubt);
-            }
-            Job job = lane.first();
-            lane.rest = () -> {};
-            doubted.add(() -> endRest(lane, job));
         }
+        return turn.seal();
+    }
+
+    /** Lanes whose ownership is in doubt rest on one timer, since in an outage that is all of them. */
+    private Scheduler.Timer untilDoubtEnds(Runnable end) {
+        if (doubted.isEmpty()) {
+            scheduler.schedule(DOUBT_PAUSE, this::endDoubt);
+        }
+        doubted.add(end);
+        return () -> {};
     }
 
     private void endDoubt() {
@@ -192,61 +218,54 @@ public final class Dispatcher implements Sink {
         ends.forEach(Runnable::run);
     }
 
-    private void handBack(Lane lane, Optional<Duration> again) {
-        Job job = lane.first();
-        lane.runner = null;
-        Thread.interrupted(); // Interrupts are sent under the lock, so none can reach the next job.
-        if (again.isPresent() && !job.evicted) {
-            job.held().setResting(true);
-            lane.rest = scheduler.schedule(again.get(), () -> endRest(lane, job));
-            return;
+    private void handBack(Turn turn) {
+        Thread.interrupted(); // Interrupts are sent under the lock, so none can reach the next turn.
+        if (turn.putBackUnfinished()) {
+            hurry();
         }
-        lane.removeFirst();
-        if (again.isEmpty() && !job.isCutOff()) {
-            job.held().finish();
-        }
-        lanes.requeue(lane);
-        if (job.evicted) {
-            job.departure().over().complete(null);
-            job.departure().gone().complete(null);
+        for (Job job : turn.jobs) {
+            if (job.finished && !job.isCutOff()) {
+                job.settle();
+            }
+            Lane lane = requireNonNull(job.lane);
+            if (lane.running) {
+                release(lane);
+            }
+            if (job.evicted) {
+                job.departure().over().complete(null);
+                job.departure().gone().complete(null);
+            }
         }
     }
 
-    private void endRest(Lane lane, Job job) {
-        synchronized (this) {
-            if (job.evicted) {
-                return;
-            }
-            lane.rest = null;
+    private void release(Lane lane) {
+        Rest rest = lane.isEmpty() ? null : lane.first().rest;
+        if (rest == null) {
             lanes.requeue(lane);
+        } else {
+            rest(lane, rest);
         }
-        recruitIfNeeded();
+    }
+
+    private void rest(Lane lane, Rest rest) {
+        Job job = lane.first();
+        lane.running = false;
+        lane.rest = rest.begin(() -> change(() -> {
+            if (!job.evicted) {
+                lanes.requeue(lane);
+                hurry();
+            }
+        }));
     }
 
     private synchronized void cutOff(Predicate<Job> doomed) {
-        lanes.running().filter(lane -> doomed.test(lane.first())).forEach(lane -> {
-            lane.first().cutOff();
-            requireNonNull(lane.runner).interrupt();
-            lane.first().departure().over().complete(null);
-        });
-    }
-
-    private void reportSlow() {
-        List<Job> slow = new ArrayList<>();
-        synchronized (this) {
-            long now = scheduler.nanoTime();
-            long next = slowAfter.toNanos();
-            for (Lane lane : lanes.running().filter(lane -> !lane.reportedSlow).toList()) {
-                long left = lane.runningSince + slowAfter.toNanos() - now;
-                if (left <= 0) {
-                    lane.reportedSlow = true;
-                    slow.add(lane.first());
-                } else {
-                    next = Math.min(next, Math.max(left, slowAfter.toNanos() / 30));
-                }
+        for (Turn turn : turns) {
+            List<Job> lost = turn.jobs.stream().filter(doomed).toList();
+            lost.forEach(Job::cutOff);
+            if (!lost.isEmpty()) {
+                turn.thread.interrupt();
             }
-            watch = closed || lanes.isEmpty() ? null : scheduler.schedule(Duration.ofNanos(next), this::reportSlow);
+            lost.forEach(job -> job.departure().over().complete(null));
         }
-        slow.forEach(onSlow);
     }
 }

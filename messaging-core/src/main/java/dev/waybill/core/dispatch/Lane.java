@@ -3,35 +3,38 @@ package dev.waybill.core.dispatch;
 import static java.util.Objects.requireNonNull;
 
 import dev.waybill.core.runtime.Scheduler;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The jobs of one key, or one job without a key. It is in just one state: ready, running its first job, or resting
- * before that job's next go. Guarded by the dispatcher.
+ * The waiting jobs of one key, or of one shard, or one job that has neither. It is in just one state: ready, running
+ * the jobs that a worker has taken from it, or resting before its first job's next go. Guarded by the dispatcher.
  */
 final class Lane {
-    final @Nullable String key;
+    final @Nullable Object key;
 
     /** Its neighbours in the ring of all lanes. */
     Lane before = this;
 
     Lane after = this;
 
-    @Nullable
-    Thread runner;
-
-    long runningSince;
-    boolean reportedSlow;
+    boolean running;
     Scheduler.@Nullable Timer rest;
 
     private @Nullable Job first;
     private @Nullable Job last;
+    private int size;
 
-    Lane(@Nullable String key) {
+    Lane(@Nullable Object key) {
         this.key = key;
+    }
+
+    boolean isWaitedOn() {
+        return running || rest != null;
+    }
+
+    int size() {
+        return size;
     }
 
     boolean isEmpty() {
@@ -49,6 +52,15 @@ final class Lane {
             last.next = job;
         }
         last = job;
+        job.lane = this;
+        size++;
+    }
+
+    void addFirst(Job job) {
+        job.next = first;
+        first = job;
+        last = last == null ? job : last;
+        size++;
     }
 
     Job removeFirst() {
@@ -58,18 +70,15 @@ final class Lane {
         if (first == null) {
             last = null;
         }
+        size--;
         return job;
     }
 
-    /** Removes the matching jobs, except that one which is running is only marked. */
     void evict(Predicate<Job> doomed) {
-        List<Job> jobs = new ArrayList<>();
-        while (!isEmpty()) {
-            jobs.add(removeFirst());
-        }
-        for (Job job : jobs) {
-            job.evicted |= doomed.test(job);
-            if (!job.evicted || (runner != null && isEmpty())) {
+        for (int left = size; left > 0; left--) {
+            Job job = removeFirst();
+            job.evicted = doomed.test(job);
+            if (!job.evicted) {
                 add(job);
             }
         }

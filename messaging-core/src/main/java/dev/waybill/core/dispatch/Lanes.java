@@ -1,7 +1,9 @@
 package dev.waybill.core.dispatch;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
 
+import dev.waybill.core.receive.Shard;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -15,13 +17,19 @@ import org.jspecify.annotations.Nullable;
  * fixed number would make unrelated ones wait. Guarded by the dispatcher.
  */
 final class Lanes {
-    private final Map<String, Lane> byKey = new HashMap<>();
+    private final Grouping.Order order;
+    private final Map<Object, Lane> byKey = new HashMap<>();
+    private final Map<Shard, Job> lastOfShard = new HashMap<>();
     private final Deque<Lane> ready = new ArrayDeque<>();
     private final Lane ring = new Lane(null);
+    private int readyJobs;
+
+    Lanes(Grouping.Order order) {
+        this.order = order;
+    }
 
     void add(Job job) {
-        byte[] bytes = job.held().delivery().key();
-        String key = bytes == null ? null : new String(bytes, ISO_8859_1); // One character for each byte.
+        Object key = order == Grouping.Order.BY_KEY ? keyOf(job) : inShardOrder(job);
         Lane lane = key == null ? null : byKey.get(key);
         if (lane == null) {
             lane = open(key);
@@ -30,9 +38,23 @@ final class Lanes {
             job.held().setResting(true);
         }
         lane.add(job);
+        readyJobs += lane.isWaitedOn() ? 0 : 1;
     }
 
-    private Lane open(@Nullable String key) {
+    private static @Nullable String keyOf(Job job) {
+        byte[] bytes = job.held().delivery().key();
+        return bytes == null ? null : new String(bytes, ISO_8859_1); // One character for each byte.
+    }
+
+    private Shard inShardOrder(Job job) {
+        Job earlier = lastOfShard.put(job.held().shard(), job);
+        if (earlier != null) {
+            job.follow(earlier);
+        }
+        return job.held().shard();
+    }
+
+    private Lane open(@Nullable Object key) {
         Lane lane = new Lane(key);
         lane.before = ring.before;
         lane.after = ring;
@@ -44,11 +66,23 @@ final class Lanes {
         return lane;
     }
 
+    /** Moves a running job to a lane of its own, and lets the one that it came from go on. */
+    void detach(Job job) {
+        Lane shared = requireNonNull(job.lane);
+        Lane own = open(null);
+        own.running = true;
+        job.lane = own;
+        requeue(shared);
+    }
+
     /** Puts a lane that has stopped running or resting back in the queue, or removes it if empty. */
     void requeue(Lane lane) {
+        lane.running = false;
+        lane.rest = null;
         if (!lane.isEmpty()) {
             lane.first().held().setResting(false);
             ready.add(lane);
+            readyJobs += lane.size();
             return;
         }
         lane.before.after = lane.after;
@@ -59,38 +93,34 @@ final class Lanes {
     }
 
     @Nullable
-    Lane takeReady() {
-        return ready.poll();
+    Lane peekReady() {
+        return ready.peek();
     }
 
-    boolean hasReady() {
-        return !ready.isEmpty();
+    /** Takes the first lane out of the queue, for the caller to run or rest. */
+    void takeReady() {
+        readyJobs -= ready.remove().size();
     }
 
-    boolean isEmpty() {
-        return ring.after == ring;
+    int readyJobs() {
+        return readyJobs;
     }
 
-    /** Removes the matching jobs. Those that are running stay, marked, until they return. */
+    /** Removes the matching jobs that wait. */
     void evict(Predicate<Job> doomed) {
         ready.clear();
-        for (Lane lane : all().toList()) {
+        readyJobs = 0;
+        lastOfShard.values().removeIf(doomed);
+        for (Lane lane : Stream.iterate(ring.after, each -> each != ring, each -> each.after)
+                .toList()) {
             if (lane.rest != null && doomed.test(lane.first())) {
                 lane.rest.cancel();
                 lane.rest = null;
             }
             lane.evict(doomed);
-            if (lane.runner == null && lane.rest == null) {
+            if (!lane.isWaitedOn()) {
                 requeue(lane);
             }
         }
-    }
-
-    Stream<Lane> running() {
-        return all().filter(lane -> lane.runner != null);
-    }
-
-    private Stream<Lane> all() {
-        return Stream.iterate(ring.after, lane -> lane != ring, lane -> lane.after);
     }
 }

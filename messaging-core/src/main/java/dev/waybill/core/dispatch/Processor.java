@@ -1,16 +1,17 @@
 package dev.waybill.core.dispatch;
 
-import java.time.Duration;
-import java.util.Optional;
+import java.util.List;
 
-/** Does a job's work, on a worker's thread. */
+/** Does a turn's work, on a worker's thread. */
 @FunctionalInterface
 public interface Processor {
-
     /**
-     * Has one go at a job.
-     *
-     * @return how long its key waits before another go, or empty if it is finished
+     * Has one go at some jobs, in the order received. One that it neither finishes nor rests is ready again at once.
      */
-    Optional<Duration> process(Job job);
+    void process(List<Job> jobs);
+
+    /** The most jobs that it can take in one go. */
+    default int largestBatch() {
+        return Integer.MAX_VALUE;
+    }
 }

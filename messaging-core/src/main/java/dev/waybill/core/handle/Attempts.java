@@ -1,132 +1,188 @@
 package dev.waybill.core.handle;
 
-import static dev.waybill.spi.Text.quote;
-
-import dev.waybill.EncodedMessage;
 import dev.waybill.HandlerTimeoutException;
 import dev.waybill.Message;
-import dev.waybill.MessageHandler;
-import dev.waybill.MessagingObserver.Loss;
 import dev.waybill.SubscribeOptions;
+import dev.waybill.TryLaterException;
 import dev.waybill.core.dispatch.Job;
 import dev.waybill.core.dispatch.Processor;
-import dev.waybill.core.runtime.Failures;
-import dev.waybill.core.runtime.Futures;
-import dev.waybill.core.runtime.Observers;
-import dev.waybill.core.wire.DeadLetterFormat;
-import dev.waybill.core.wire.ReceivedMessage;
+import dev.waybill.spi.Causes;
 import dev.waybill.spi.Delivery;
-import dev.waybill.spi.Destination;
 import dev.waybill.spi.TransportException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Decides each message's fate on a topic: settled, tried again, or given up on. A message that is given up on is
- * settled only once its dead letter is confirmed, and holds its key until then.
+ * Takes a topic's jobs through one go: past the circuit breaker and expiry, through the handler, and on to their fates.
  *
  * @param <T> the payload type
  */
 final class Attempts<T> implements Processor {
-    private static final Optional<Duration> FINISHED = Optional.empty();
-    private static final Optional<Duration> AGAIN = Optional.of(Duration.ZERO);
-    private static final Optional<Duration> AFTER_A_MOMENT = Optional.of(Duration.ofSeconds(1));
-
     private final Services services;
     private final SubscribeOptions options;
-    private final Invoker<T> invoker;
-    private final MessageHandler<T> handler;
+    private final Invoker invoker;
+    private final Circuits circuits;
+    private final Fates fates;
+    private final Handling<T> handling;
 
-    Attempts(Services services, SubscribeOptions options, Invoker<T> invoker, MessageHandler<T> handler) {
+    Attempts(Services services, SubscribeOptions options, Invoker invoker, Circuits circuits, Handling<T> handling) {
         this.services = services;
         this.options = options;
         this.invoker = invoker;
-        this.handler = handler;
+        this.circuits = circuits;
+        this.fates = new Fates(services, options);
+        this.handling = handling;
     }
 
     @Override
-    public Optional<Duration> process(Job job) {
-        if (!invoker.passGate(job)) {
-            return AGAIN;
-        }
-        ReceivedMessage<T> message = invoker.message(job);
-        Throwable verdict = job.verdict();
-        if (verdict != null) {
-            return deadLetter(job, message, verdict, true);
-        }
-        Throwable failure;
-        try {
-            Delivery delivery = job.held().delivery();
-            failure = services.crashGuard().suspects(delivery)
-                    ? services.crashGuard()
-                            .watch(
-                                    message.topic() + "\n" + message.group().orElse(""),
-                                    delivery,
-                                    () -> attempt(message))
-                    : attempt(message);
-        } catch (InterruptedException | TransportException e) {
-            return brokerFailed(job, message, e);
-        }
-        if (failure == null) {
-            return FINISHED;
-        }
-        Thread.interrupted(); // What the handler left must not break the dead letter's write.
-        return job.isCutOff() ? AGAIN : afterFailure(job, message, failure);
+    public int largestBatch() {
+        return invoker.largestBatch();
     }
 
-    private @Nullable Throwable attempt(ReceivedMessage<T> message) {
+    @Override
+    public void process(List<Job> jobs) {
+        if (!invoker.passGate(jobs.get(0)) || jobs.size() > largestBatch()) {
+            return;
+        }
+        List<Attempt<T>> attempts = new ArrayList<>(jobs.size());
+        try {
+            for (Job job : jobs) {
+                admit(job, jobs.size() == 1, attempts);
+            }
+            if (!attempts.isEmpty() && watch(attempts)) {
+                conclude(attempts);
+            }
+        } finally {
+            attempts.forEach(Attempts::returnPermit);
+        }
+    }
+
+    private void admit(Job job, boolean alone, List<Attempt<T>> attempts) {
+        Attempt<T> attempt = new Attempt<>(job);
+        if (!job.isHeldBack() && circuits.admit(attempt) && isDue(attempt, alone)) {
+            attempts.add(attempt);
+            return;
+        }
+        returnPermit(attempt);
+        if (!job.isFinished()) {
+            job.holdBackFollowers();
+        }
+    }
+
+    /** Does what a job needs in place of the handler, or else returns true. */
+    private boolean isDue(Attempt<T> attempt, boolean alone) {
+        Job job = attempt.job();
+        Runnable duty = job.duty();
+        if (duty != null) {
+            duty.run();
+            return false;
+        }
+        if (!alone && services.crashGuard().suspects(job.held().delivery())) {
+            job.limitBatch(1);
+            return false;
+        }
+        return !fates.expire(attempt);
+    }
+
+    /** Makes the attempts, under the crash guard if it asks. Returns false if they could not be made. */
+    private boolean watch(List<Attempt<T>> attempts) {
+        Attempt<T> first = attempts.get(0);
+        Delivery delivery = first.job().held().delivery();
+        if (!services.crashGuard().suspects(delivery)) {
+            invoke(attempts);
+            return true;
+        }
+        try {
+            String receiver =
+                    first.message().topic() + "\n" + first.message().group().orElse("");
+            services.crashGuard()
+                    .watch(receiver, delivery, () -> invoke(attempts))
+                    .ifPresent(verdict -> first.failure = verdict);
+            return true;
+        } catch (InterruptedException | TransportException e) {
+            fates.brokerFailed(first, e);
+            return false;
+        }
+    }
+
+    private void invoke(List<Attempt<T>> attempts) {
+        Message<T> cause = handling.isBatch() ? null : attempts.get(0).message();
         if (options.handlerTimeout().isEmpty()) {
-            return invoker.invoke(message, handler);
+            invoker.invoke(attempts, cause, handling.work());
+            return;
         }
         Duration timeout = options.handlerTimeout().get();
         TimeLimit limit = new TimeLimit(services.scheduler(), timeout);
-        Throwable failure = invoker.invoke(message, handler);
-        // A handler that swallows the interrupt and returns may have left its work half done.
-        return limit.end() ? new HandlerTimeoutException(timeout, failure) : failure;
-    }
-
-    private Optional<Duration> afterFailure(Job job, ReceivedMessage<T> message, Throwable failure) {
-        Observers observers = services.observers();
-        observers.onDispatchError(message, failure);
-        Optional<Duration> wait = services.scheduler().adapt(options.retry()).next(job.attempt(), failure);
-        if (wait.isPresent()) {
-            observers.onRetry(message, failure, wait.get());
-            job.spendAttempt();
-            return wait;
-        }
-        if (options.keepsDeadLetters()) {
-            job.giveUp(failure);
-            return deadLetter(job, message, failure, false);
-        }
-        String reason = "Gave up on message %s after attempt %d, and keeps no dead letters: %s"
-                .formatted(quote(message.id()), job.attempt(), Failures.message(failure));
-        observers.onMessageLost(
-                new Loss(message.topic(), message.group(), reason, Optional.of(message), Optional.of(failure)));
-        return FINISHED;
-    }
-
-    private Optional<Duration> deadLetter(Job job, ReceivedMessage<T> message, Throwable verdict, boolean again) {
-        String group = options.group().orElseThrow();
-        try {
-            if (again) { // The topic or its holding group may have been deleted.
-                services.topology().declareDeadLetters(message.topic(), group);
+        invoker.invoke(attempts, cause, handling.work());
+        if (limit.end()) { // A handler that swallows the interrupt and returns may have left its work half done.
+            for (Attempt<T> attempt : attempts) {
+                attempt.failure = new HandlerTimeoutException(timeout, attempt.failure);
+                attempt.suspects = attempts.size();
             }
-            boolean replayed = job.held().shard().topic().kind() == Destination.Kind.REDELIVERIES;
-            EncodedMessage letter = DeadLetterFormat.write(message, replayed, verdict, services.now());
-            Futures.join(services.forwarder().send(services.names().deadLetters(message.topic(), group), letter));
-        } catch (InterruptedException | RuntimeException e) {
-            return brokerFailed(job, message, e);
         }
-        services.observers().onDeadLetter(message, verdict);
-        return FINISHED;
     }
 
-    /** The engine could not do its own part, which costs the message no attempt. */
-    private Optional<Duration> brokerFailed(Job job, Message<T> message, Exception failure) {
-        if (!job.isCutOff()) {
-            services.observers().onDispatchError(message, failure);
+    private void conclude(List<Attempt<T>> attempts) {
+        boolean reported = false;
+        for (Attempt<T> attempt : attempts) {
+            Throwable failure = attempt.failure();
+            if (attempt.skipped || attempt.job().isCutOff()) {
+                continue;
+            }
+            if (failure == null) {
+                succeed(attempt);
+                continue;
+            }
+            Thread.interrupted(); // What the handler left must not break a dead letter's write.
+            Optional<TryLaterException> later = askedToWait(failure);
+            if (later.isEmpty() && attempt.suspects == 1 && !isBystander(attempt, attempts)) {
+                fail(attempt, failure);
+                continue;
+            }
+            later.ifPresentOrElse(
+                    wait -> attempt.job().rest(wait.delay()),
+                    () -> attempt.job().limitBatch(attempt.suspects / 2));
+            if (!reported && later.map(wait -> wait.getCause() != null).orElse(true)) {
+                services.observers().onDispatchError(attempt.message(), failure);
+                reported = true;
+            }
         }
-        return AFTER_A_MOMENT;
+    }
+
+    /** Whether the interrupt that was meant for another job of its turn may have failed it. */
+    private static <T> boolean isBystander(Attempt<T> attempt, List<Attempt<T>> attempts) {
+        return attempts.stream()
+                .anyMatch(other -> other != attempt && other.job().isCutOff());
+    }
+
+    private static Optional<TryLaterException> askedToWait(Throwable failure) {
+        return Causes.of(failure)
+                .filter(TryLaterException.class::isInstance)
+                .map(TryLaterException.class::cast)
+                .findFirst();
+    }
+
+    private void succeed(Attempt<T> attempt) {
+        if (attempt.permit != null && attempt.handed != null) {
+            attempt.permit.succeeded();
+        }
+        attempt.job().held().attach(attempt.output());
+        attempt.job().finish();
+    }
+
+    private void fail(Attempt<T> attempt, Throwable failure) {
+        services.observers().onDispatchError(attempt.message(), failure);
+        if (attempt.permit == null
+                || attempt.permit.failed(attempt.job(), failure, options.retry().isPermanent(failure))) {
+            fates.afterFailure(attempt, failure);
+        }
+    }
+
+    private static void returnPermit(Attempt<?> attempt) {
+        if (attempt.permit != null) {
+            attempt.permit.giveBack();
+        }
     }
 }

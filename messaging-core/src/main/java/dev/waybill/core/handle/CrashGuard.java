@@ -11,11 +11,11 @@ import dev.waybill.spi.NativeNames;
 import dev.waybill.spi.Strikes;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportException;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,17 +41,16 @@ public final class CrashGuard {
     }
 
     /**
-     * Makes a suspect's attempt under watch, and returns its failure or null.
+     * Makes a suspect's attempt under watch, or else returns why it is given no more.
      *
      * @param receiver names the topic and the group
      * @throws TransportException if the attempt could not be made
      */
-    @Nullable
-    Throwable watch(String receiver, Delivery delivery, Supplier<@Nullable Throwable> attempt)
-            throws InterruptedException {
+    Optional<Throwable> watch(String receiver, Delivery delivery, Runnable attempt) throws InterruptedException {
         String name = name(receiver, delivery);
         if (!watched.add(name)) {
-            return attempt.get(); // An identical message is running, whose strike is no sign of a crash.
+            attempt.run(); // An identical message is running, whose strike is no sign of a crash.
+            return Optional.empty();
         }
         try {
             return underStrike(requireNonNull(strikes), name, attempt);
@@ -60,20 +59,20 @@ public final class CrashGuard {
         }
     }
 
-    private @Nullable Throwable underStrike(Strikes broker, String name, Supplier<@Nullable Throwable> attempt)
-            throws InterruptedException {
+    private Optional<Throwable> underStrike(Strikes broker, String name, Runnable attempt) throws InterruptedException {
         int crashes = broker.strikes(name);
         if (crashes >= GUILTY_AFTER_STRIKES) {
             clear(broker, name);
-            return new PermanentFailureException(
-                    "The process died " + crashes + " times in a row while handling this message.");
+            return Optional.of(new PermanentFailureException(
+                    "The process died " + crashes + " times in a row while handling this message."));
         }
         if (crashes > 0) {
             alone.lockInterruptibly();
         }
         try {
             broker.addStrike(name);
-            return attempt.get();
+            attempt.run();
+            return Optional.empty();
         } finally {
             clear(broker, name);
             if (crashes > 0) {

@@ -2,152 +2,155 @@ package dev.waybill.core.handle;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.waybill.BrokerClosedException;
-import dev.waybill.MessageHandler;
-import dev.waybill.MessagingObserver.Loss;
-import dev.waybill.MessagingObserver.Rebalance;
-import dev.waybill.StartAt;
+import dev.waybill.Circuit;
+import dev.waybill.RespondOptions;
 import dev.waybill.SubscribeOptions;
 import dev.waybill.Subscription;
-import dev.waybill.Topic;
-import dev.waybill.Window;
 import dev.waybill.core.dispatch.Dispatcher;
+import dev.waybill.core.dispatch.Grouping;
 import dev.waybill.core.dispatch.Processor;
 import dev.waybill.core.receive.Eviction;
 import dev.waybill.core.receive.Pump;
 import dev.waybill.core.runtime.Futures;
-import dev.waybill.core.runtime.ThrottledLog;
 import dev.waybill.core.topology.Faults;
-import dev.waybill.core.topology.Names;
+import dev.waybill.core.topology.Topology;
+import dev.waybill.core.wire.Ids;
 import dev.waybill.spi.Deadline;
-import dev.waybill.spi.Destination;
-import dev.waybill.spi.ReceiverSpec;
-import dev.waybill.spi.Text;
 import dev.waybill.spi.TransportException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.Stream;
-import org.slf4j.event.Level;
+import org.jspecify.annotations.Nullable;
 
-/** A dispatcher and the pumps that feed it, from starting to closing. */
+/** A dispatcher and the feeds that fill it, from starting to closing. */
 public final class LiveSubscription implements Subscription {
     /** The share of the close timeout that handlers get; settling has the rest. */
     public static final int HANDLERS_PERCENT = 80;
 
     private final Services services;
-    private final String topic;
-    private final Optional<String> group;
-    private final List<ReceiverSpec> feeds;
+    private final String id;
+    private final String title;
+    private final @Nullable SubscribeOptions options;
+    private final Circuits circuits;
     private final Dispatcher dispatcher;
-    private final List<Pump> pumps;
-    private final ThrottledLog slowHandlers = new ThrottledLog(LiveSubscription.class, Level.WARN);
+    private final Feeds feeds;
+    private final CompletableFuture<Void> closing = new CompletableFuture<>();
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
+    private volatile Optional<String> trouble = Optional.empty();
 
     // Guarded by this.
     private boolean paused;
-    private boolean closing;
 
-    /** A subscription that has not started. The first feed is the one that the application knows of. */
-    public LiveSubscription(
+    /** The options are null for a responder. */
+    private LiveSubscription(
             Services services,
-            String topic,
-            Optional<String> group,
-            List<ReceiverSpec> feeds,
-            int concurrency,
-            Invoker<?> invoker,
-            Processor processor) {
+            String title,
+            @Nullable SubscribeOptions options,
+            Handling.Kind kind,
+            Grouping grouping,
+            Function<LiveSubscription, Processor> processor) {
         this.services = services;
-        this.topic = topic;
-        this.group = group;
-        this.feeds = feeds;
-        Duration slowAfter = services.settings().slowHandlerWarning();
-        this.dispatcher = new Dispatcher(
-                services.scheduler(),
-                concurrency,
-                processor,
-                slowAfter,
-                job -> slowHandlers.write(() -> "The handler of %s is still running after %s."
-                        .formatted(invoker.message(job), Text.of(slowAfter))));
-        this.pumps = feeds.stream()
-                .map(feed -> new Pump(
-                        services.transport(),
-                        services.topology(),
-                        feed,
-                        dispatcher,
-                        new Reports(feed.topic().kind())))
-                .toList();
+        this.id = Ids.next(services.scheduler().millis());
+        this.title = title;
+        this.options = options;
+        this.circuits = new Circuits(services, options == null ? Optional.empty() : options.circuitBreaker());
+        Optional<Duration> slowAfter = kind == Handling.Kind.PULL
+                ? Optional.empty()
+                : Optional.of(services.settings().slowHandlerWarning());
+        this.dispatcher = new Dispatcher(services.scheduler(), grouping, processor.apply(this), slowAfter);
+        this.feeds = new Feeds(
+                services,
+                dispatcher,
+                circuits,
+                kind == Handling.Kind.TRANSACTIONAL ? Pump.Settling.IN_TRANSACTIONS : Pump.Settling.BY_ACKNOWLEDGING);
     }
 
-    /** A subscription to a topic, and to its group's replayed dead letters. */
+    /** A subscription that reads nothing yet. */
     public static <T> LiveSubscription of(
-            Services services, Topic<T> topic, SubscribeOptions options, MessageHandler<T> handler) {
-        Names names = services.names();
-        String nativeGroup = options.group().map(names::group).orElse(null);
-        Window window = options.window();
-        List<ReceiverSpec> feeds = new ArrayList<>();
-        feeds.add(new ReceiverSpec(names.topic(topic), nativeGroup, options.startAt(), window));
-        if (options.keepsDeadLetters()) {
-            Destination replays =
-                    names.redeliveries(topic.name(), options.group().orElseThrow());
-            feeds.add(new ReceiverSpec(
-                    replays,
-                    nativeGroup,
-                    StartAt.earliest(),
-                    new Window(window.messages(), Math.max(1, window.bytes() / 8))));
-        }
-        Invoker<T> invoker = new Invoker<>(services, topic, options.group(), options.behaviors());
+            Services services, String title, SubscribeOptions options, Handling<T> handling) {
         return new LiveSubscription(
                 services,
-                topic.name(),
-                options.group(),
-                feeds,
-                options.concurrency(),
-                invoker,
-                new Attempts<>(services, options, invoker, requireNonNull(handler, "handler")));
+                title,
+                options,
+                handling.kind(),
+                handling.grouping(),
+                self -> new Attempts<>(
+                        services, options, new Invoker(services, self, options.behaviors()), self.circuits, handling));
     }
 
-    /** Declares what it needs and blocks until it is attached. It is closed if that fails. */
-    public void start() {
+    /** A responder that reads nothing yet. */
+    public static LiveSubscription responder(
+            Services services, String endpoint, RespondOptions options, Function<Invoker, Processor> answerer) {
+        return new LiveSubscription(
+                services,
+                endpoint,
+                null,
+                Handling.Kind.SINGLE,
+                Grouping.singly(options.concurrency(), Grouping.Order.BY_KEY),
+                self -> answerer.apply(new Invoker(services, self, options.behaviors())));
+    }
+
+    /**
+     * Declares what the feeds need, then starts them and blocks until they are attached. If that fails, none is read.
+     */
+    public void read(List<Feed> more) {
         try {
-            for (ReceiverSpec feed : feeds) {
-                if (feed.topic().kind() == Destination.Kind.REDELIVERIES) {
-                    services.topology().declareDeadLetters(topic, group.orElseThrow());
-                }
-                services.topology().declare(feed.topic(), feed.group(), feed.start());
-            }
-            startPumps();
-            Deadline deadline = Deadline.after(services.settings().connectTimeout());
-            pumps.forEach(pump -> pump.awaitAttached(deadline));
+            more.forEach(this::declare);
+            feeds.add(more);
         } catch (RuntimeException e) {
-            close();
+            more.forEach(feed -> feeds.drop(feed.topic()));
             throw e instanceof TransportException failure ? Faults.translate(failure) : e;
         }
     }
 
-    private synchronized void startPumps() {
-        if (closing) {
-            throw new BrokerClosedException(services.settings().name());
+    private void declare(Feed feed) {
+        Topology topology = services.topology();
+        if (feed.source().redelivers() && requireNonNull(options).keepsDeadLetters()) {
+            topology.declareHeld(
+                    services.names().deadLetters(feed.topic(), options.group().orElseThrow()));
         }
-        pumps.forEach(pump -> pump.start(services.scheduler()));
+        topology.declare(feed.spec().topic(), feed.spec().group(), feed.spec().start());
+        if (feed.source().redelivers() && !services.settings().provision()) {
+            // Found now, and not by the first message that fails.
+            requireNonNull(options)
+                    .retry()
+                    .longestDurableWait()
+                    .ifPresent(longest ->
+                            services.postponer().prepare(feed.ladder().orElseThrow(), longest));
+        }
+    }
+
+    @Override
+    public String id() {
+        return id;
     }
 
     @Override
     public String topic() {
-        return topic;
+        return title;
+    }
+
+    @Override
+    public List<String> topics() {
+        return isResponder() ? List.of() : feeds.topics();
     }
 
     @Override
     public Optional<String> group() {
-        return group;
+        return options == null ? Optional.empty() : options.group();
     }
 
-    /** Whether it answers requests. */
+    @Override
     public boolean isResponder() {
-        return feeds.get(0).topic().kind() == Destination.Kind.REQUESTS;
+        return options == null;
+    }
+
+    @Override
+    public List<Circuit> circuits() {
+        return circuits.all();
     }
 
     /** Whether the caller is one of its handlers, which cannot wait for it to close. */
@@ -155,21 +158,24 @@ public final class LiveSubscription implements Subscription {
         return dispatcher.isCurrent();
     }
 
-    /** What keeps it from receiving. */
-    public Stream<String> problems() {
-        return status() == Status.RECONNECTING ? pumpProblems() : Stream.empty();
+    /** Says why it is not reading a topic that it should, or that nothing is wrong any more. */
+    public void setTrouble(Optional<String> why) {
+        trouble = why;
     }
 
-    private Stream<String> pumpProblems() {
-        return pumps.stream().flatMap(pump -> pump.problem().stream());
+    /** What keeps it from receiving. */
+    public List<String> problems() {
+        return closing.isDone()
+                ? List.of()
+                : Stream.concat(feeds.problems().stream(), trouble.stream()).toList();
     }
 
     @Override
     public synchronized Status status() {
-        if (closing) {
+        if (closing.isDone()) {
             return closed.isDone() ? Status.CLOSED : Status.CLOSING;
         }
-        return pumpProblems().findAny().isPresent() ? Status.RECONNECTING : paused ? Status.PAUSED : Status.RUNNING;
+        return !problems().isEmpty() ? Status.RECONNECTING : paused ? Status.PAUSED : Status.RUNNING;
     }
 
     @Override
@@ -183,10 +189,10 @@ public final class LiveSubscription implements Subscription {
     }
 
     private synchronized void setPaused(boolean paused) {
-        if (!closing) {
+        if (!closing.isDone()) {
             this.paused = paused;
             dispatcher.setPaused(paused);
-            pumps.forEach(pump -> pump.setFetching(!paused));
+            feeds.setFetching(!paused);
         }
     }
 
@@ -212,18 +218,22 @@ public final class LiveSubscription implements Subscription {
     }
 
     private synchronized void startClosing(Deadline handlers, Deadline all) {
-        if (closing) {
+        if (!closing.complete(null)) {
             return;
         }
-        closing = true;
         Eviction running = dispatcher.stop();
-        pumps.forEach(pump -> pump.setFetching(false));
+        feeds.startClosing();
         services.scheduler().execute(() -> {
-            running.await(handlers); // The pumps poll on meanwhile, so the group does not take them for dead.
-            pumps.forEach(Pump::stop);
-            pumps.forEach(pump -> pump.awaitStopped(all));
+            running.await(handlers);
+            feeds.close(all);
+            circuits.clear();
             closed.complete(null);
         });
+    }
+
+    /** Completes when it starts to close, on the closer's thread and under the subscription's lock. */
+    public CompletableFuture<Void> closing() {
+        return closing;
     }
 
     /** Completes when it has closed. */
@@ -233,32 +243,6 @@ public final class LiveSubscription implements Subscription {
 
     @Override
     public String toString() {
-        return (isResponder() ? "responder" : group.map("group "::concat).orElse("broadcast")) + " on " + topic;
-    }
-
-    /** Passes on what concerns the application. Requests are transient, so nothing about them does. */
-    private final class Reports implements Pump.Listener {
-        private final Destination.Kind kind;
-
-        Reports(Destination.Kind kind) {
-            this.kind = kind;
-        }
-
-        @Override
-        public void changed(Rebalance.Change change, Set<Integer> shards) {
-            if (kind == Destination.Kind.TOPIC && group.isPresent()) {
-                services.observers()
-                        .later(observer -> observer.onRebalance(new Rebalance(topic, group.get(), change, shards)));
-            }
-        }
-
-        @Override
-        public void missed(String detail) {
-            if (kind != Destination.Kind.REQUESTS) {
-                services.observers()
-                        .later(observer -> observer.onMessageLost(
-                                new Loss(topic, group, detail, Optional.empty(), Optional.empty())));
-            }
-        }
+        return (isResponder() ? "responder" : group().map("group "::concat).orElse("broadcast")) + " on " + title;
     }
 }

@@ -1,7 +1,12 @@
 package dev.waybill.core.receive;
 
 import dev.waybill.core.wire.Envelope;
+import dev.waybill.core.wire.Headers;
 import dev.waybill.spi.Delivery;
+import dev.waybill.spi.Destination;
+import dev.waybill.spi.Parcel;
+import java.util.List;
+import java.util.Map;
 
 /** A delivery that counts against its shard's window until it is finished. */
 public final class Held {
@@ -11,6 +16,8 @@ public final class Held {
     private final Shard shard;
     private final Delivery delivery;
     private final boolean structured;
+    private final boolean mayExpire;
+    private Map<Destination, List<Parcel>> output = Map.of();
     final int bytes;
 
     /** Guarded by the ledger. */
@@ -21,12 +28,27 @@ public final class Held {
         this.shard = shard;
         this.delivery = delivery;
         this.structured = Envelope.isStructured(delivery);
+        this.mayExpire = structured || delivery.header(Headers.EXPIRY) != null;
         this.bytes = delivery.size() + OVERHEAD;
     }
 
     /** A fresh reader of the message. */
     public Envelope envelope(Envelope.Source source) {
         return new Envelope(source, delivery, structured);
+    }
+
+    /** Whether it may state a time to expire at. */
+    public boolean mayExpire() {
+        return mayExpire;
+    }
+
+    /** Sets what is to be sent in the transaction that acknowledges it, before it is finished. */
+    public void attach(Map<Destination, List<Parcel>> sends) {
+        output = sends;
+    }
+
+    Map<Destination, List<Parcel>> output() {
+        return output;
     }
 
     /** Where it came from. */

@@ -33,7 +33,7 @@ final class Ledger {
     /** What is on lease, with when that last started, longest ago first. Null if there are no leases. */
     private @Nullable Map<Held, Long> leased;
 
-    private List<Delivery> finished = new ArrayList<>();
+    private List<Held> finished = new ArrayList<>();
     private Set<Integer> paused = Set.of();
     private boolean pausedIsStale;
     private boolean fetching = true;
@@ -83,7 +83,7 @@ final class Ledger {
         Set<Shard> gone = leave(ids);
         gone.forEach(shard -> shard.owned = false);
         shards.keySet().removeAll(ids);
-        finished.removeIf(delivery -> ids.contains(delivery.shard()));
+        finished.removeIf(held -> !held.shard().owned);
         if (leased != null) {
             leased.keySet().removeIf(held -> !held.shard().owned);
         }
@@ -129,7 +129,7 @@ final class Ledger {
         if (!shard.owned) {
             return false;
         }
-        finished.add(held.delivery());
+        finished.add(held);
         shard.messages--;
         shard.bytes -= held.bytes;
         if (leased != null) {
@@ -205,11 +205,11 @@ final class Ledger {
     }
 
     /** What has finished since the last call, in that order. */
-    synchronized List<Delivery> takeFinished() {
+    synchronized List<Held> takeFinished() {
         if (finished.isEmpty()) {
             return List.of();
         }
-        List<Delivery> taken = finished;
+        List<Held> taken = finished;
         finished = new ArrayList<>(taken.size());
         return taken;
     }

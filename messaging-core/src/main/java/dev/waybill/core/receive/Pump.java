@@ -38,6 +38,8 @@ public final class Pump {
     private final ReceiverSpec spec;
     private final Sink sink;
     private final Listener listener;
+    private final Upkeep upkeep;
+    private final Settling settling;
 
     private final CompletableFuture<Void> attached = new CompletableFuture<>();
     private final CompletableFuture<Void> stopping = new CompletableFuture<>();
@@ -54,15 +56,48 @@ public final class Pump {
 
         /** Messages are gone unread. */
         default void missed(String detail) {}
+
+        /** The topic was deleted, and this pump, which does not create it again, has stopped. */
+        default void deleted() {}
     }
 
-    /** A pump for a topic and group that have been declared. */
-    public Pump(Transport transport, Topology topology, ReceiverSpec spec, Sink sink, Listener listener) {
+    /** What a pump does about its topic. */
+    public enum Upkeep {
+        /** It creates the topic again if that is deleted. */
+        RECREATES,
+        /** It stops if the topic is deleted. */
+        FOLLOWS,
+        /** As {@link #FOLLOWS}, but nobody waits for it to start: it declares its own group, and never gives up. */
+        BACKGROUND
+    }
+
+    /** How a pump tells the broker what is finished. */
+    public enum Settling {
+        /** Without waiting. */
+        BY_ACKNOWLEDGING,
+        /** In one transaction, with their output, for all that have finished since the last. */
+        IN_TRANSACTIONS
+    }
+
+    /** A pump for a topic and group that have been declared, unless it runs in the background. */
+    public Pump(
+            Transport transport,
+            Topology topology,
+            ReceiverSpec spec,
+            Sink sink,
+            Listener listener,
+            Upkeep upkeep,
+            Settling settling) {
         this.transport = transport;
         this.topology = topology;
         this.spec = spec;
         this.sink = sink;
         this.listener = listener;
+        this.upkeep = upkeep;
+        this.settling = settling;
+        if (upkeep == Upkeep.BACKGROUND) {
+            attached.complete(null);
+        }
     }
 
     /** Starts the thread. */
@@ -100,6 +135,16 @@ public final class Pump {
                 + (cause == null ? "." : ": " + Failures.message(cause)));
     }
 
+    /** As {@link #problem()}, but only after a failure, and not while the first receiver is opening. */
+    public Optional<String> failure() {
+        return trouble == null ? Optional.empty() : problem();
+    }
+
+    /** Whether its thread has ended. */
+    public boolean hasStopped() {
+        return stopped.isDone();
+    }
+
     /** Pauses or resumes every shard. Polling and acknowledging go on. */
     public void setFetching(boolean fetching) {
         this.fetching = fetching;
@@ -133,7 +178,16 @@ public final class Pump {
             for (int failures = 0; !stopping.isDone(); ) {
                 Deadline stable = Deadline.after(STABLE);
                 try {
-                    receive(failures == 0 ? spec : redeclared());
+                    if (failures == 0 && upkeep != Upkeep.BACKGROUND) {
+                        receive(spec);
+                    } else if (upkeep == Upkeep.RECREATES
+                            || topology.recorded(spec.topic()).isPresent()) {
+                        receive(redeclared());
+                    } else {
+                        topology.forget(spec.topic());
+                        stop();
+                        listener.deleted();
+                    }
                 } catch (RuntimeException | Error e) {
                     failures = trouble == null && stable.hasPassed() ? 1 : failures + 1;
                     recover(e, failures);
@@ -175,7 +229,7 @@ public final class Pump {
     }
 
     private void receive(ReceiverSpec what) {
-        try (Session open = new Session(transport, what, sink, listener)) {
+        try (Session open = new Session(transport, what, sink, listener, settling)) {
             session = open;
             try {
                 pump(open);

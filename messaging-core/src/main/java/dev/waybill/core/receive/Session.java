@@ -4,13 +4,18 @@ import dev.waybill.MessagingObserver.Rebalance.Change;
 import dev.waybill.core.runtime.Failures;
 import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Delivery;
+import dev.waybill.spi.Destination;
 import dev.waybill.spi.Ownership;
+import dev.waybill.spi.Parcel;
 import dev.waybill.spi.Receiver;
 import dev.waybill.spi.ReceiverSpec;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.stream.Collectors;
@@ -33,9 +38,12 @@ final class Session implements AutoCloseable {
     private final @Nullable Balancer balancer;
     private final boolean shared;
     private final long renewAfterNanos;
+    private final Pump.Settling settling;
+    private @Nullable RuntimeException failedCommit;
 
     /** Opens the receiver, on the thread that will use it. */
-    Session(Transport transport, ReceiverSpec spec, Sink sink, Pump.Listener listener) {
+    Session(Transport transport, ReceiverSpec spec, Sink sink, Pump.Listener listener, Pump.Settling settling) {
+        this.settling = settling;
         this.grouped = spec.group() != null;
         this.sink = sink;
         this.listener = listener;
@@ -105,9 +113,32 @@ final class Session implements AutoCloseable {
     }
 
     private void acknowledge() {
-        List<Delivery> finished = ledger.takeFinished();
-        if (!finished.isEmpty()) {
-            receiver.ack(finished);
+        if (failedCommit != null) {
+            throw failedCommit; // It failed during a handover, and a later commit would pass its messages.
+        }
+        List<Held> finished = ledger.takeFinished();
+        if (finished.isEmpty()) {
+            return;
+        }
+        List<Delivery> done = new ArrayList<>(finished.size());
+        finished.forEach(held -> done.add(held.delivery()));
+        if (settling == Pump.Settling.BY_ACKNOWLEDGING) {
+            receiver.ack(done);
+        } else {
+            commit(done, finished);
+        }
+    }
+
+    private void commit(List<Delivery> done, List<Held> finished) {
+        Map<Destination, List<Parcel>> sends = new LinkedHashMap<>();
+        finished.forEach(held -> held.output()
+                .forEach((topic, parcels) ->
+                        sends.computeIfAbsent(topic, same -> new ArrayList<>()).addAll(parcels)));
+        try {
+            receiver.commit(done, sends);
+        } catch (RuntimeException e) {
+            failedCommit = e;
+            throw e;
         }
     }
 

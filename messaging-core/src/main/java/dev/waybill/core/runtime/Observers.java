@@ -1,10 +1,13 @@
 package dev.waybill.core.runtime;
 
+import dev.waybill.Circuit;
 import dev.waybill.Message;
 import dev.waybill.MessagingObserver;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -16,6 +19,7 @@ public final class Observers implements MessagingObserver {
 
     private final ThrottledLog failures = new ThrottledLog(Observers.class, Level.WARN);
     private final ThrottledLog deadLetters = new ThrottledLog(Observers.class, Level.WARN);
+    private final ThrottledLog circuits = new ThrottledLog(Observers.class, Level.WARN);
     private final ThrottledLog losses = new ThrottledLog(Observers.class, Level.ERROR);
     private final List<MessagingObserver> observers;
     private final Executor inOrder;
@@ -51,6 +55,22 @@ public final class Observers implements MessagingObserver {
         tell(observer -> observer.onDeadLetter(message, error));
     }
 
+    /** Reports a dropped message to its subscription's listener, or else to the observers. */
+    public void onTtlExpired(Message<?> message, Duration age, Optional<BiConsumer<Message<?>, Duration>> listener) {
+        LOG.debug("Dropped {}, which had expired at the age of {}", message, age);
+        listener.ifPresentOrElse(
+                own -> guard(own, () -> own.accept(message, age)),
+                () -> tell(observer -> observer.onTtlExpired(message, age)));
+    }
+
+    @Override
+    public void onCircuitChange(Circuit circuit) {
+        circuits.write(() -> "The circuit of %s on %s, partition %d, is %s."
+                .formatted(
+                        circuit.group().orElse("a broadcast"), circuit.topic(), circuit.partition(), circuit.state()));
+        tell(observer -> observer.onCircuitChange(circuit));
+    }
+
     @Override
     public void onMessageLost(Loss loss) {
         losses.write(() ->
@@ -65,13 +85,15 @@ public final class Observers implements MessagingObserver {
     }
 
     private void tell(Consumer<MessagingObserver> event) {
-        for (MessagingObserver observer : observers) {
-            try {
-                event.accept(observer);
-            } catch (Throwable e) {
-                failures.write(() -> "The observer %s threw: %s"
-                        .formatted(observer.getClass().getName(), Failures.stack(e)));
-            }
+        observers.forEach(observer -> guard(observer, () -> event.accept(observer)));
+    }
+
+    private void guard(Object observer, Runnable report) {
+        try {
+            report.run();
+        } catch (Throwable e) {
+            failures.write(() ->
+                    "The observer %s threw: %s".formatted(observer.getClass().getName(), Failures.stack(e)));
         }
     }
 }

@@ -3,6 +3,7 @@ package dev.waybill.core.runtime;
 import dev.waybill.RetryPolicy;
 import dev.waybill.spi.Deadline;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
@@ -15,6 +16,9 @@ public interface Scheduler extends Executor, AutoCloseable {
     /** The time in milliseconds since the epoch. */
     long millis();
 
+    /** The time, as exactly as the clock has it. */
+    Instant now();
+
     /** A monotonic reading, for measuring. */
     long nanoTime();
 
@@ -25,6 +29,12 @@ public interface Scheduler extends Executor, AutoCloseable {
 
     /** Runs a task after a delay. The task must be quick, and run none of the application's code. */
     Timer schedule(Duration delay, Runnable task);
+
+    /**
+     * Runs a quick task again and again, to look for what other processes have done. Under a test's clock there are
+     * none, and it never runs.
+     */
+    Timer poll(Duration period, Runnable task);
 
     /** Runs a task, which may block, on a thread that it has to itself. */
     @Override

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -69,6 +70,11 @@ public final class SystemScheduler implements Scheduler {
     }
 
     @Override
+    public Instant now() {
+        return Instant.now();
+    }
+
+    @Override
     public long nanoTime() {
         return System.nanoTime();
     }
@@ -76,6 +82,12 @@ public final class SystemScheduler implements Scheduler {
     @Override
     public Timer schedule(Duration delay, Runnable task) {
         Future<?> scheduled = timers.schedule(task, delay.toNanos(), NANOSECONDS);
+        return () -> scheduled.cancel(false);
+    }
+
+    @Override
+    public Timer poll(Duration period, Runnable task) {
+        Future<?> scheduled = timers.scheduleWithFixedDelay(task, period.toNanos(), period.toNanos(), NANOSECONDS);
         return () -> scheduled.cancel(false);
     }
 

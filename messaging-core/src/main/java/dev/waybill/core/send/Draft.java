@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A message that has yet to pass the egress behaviours and the codec.
  *
+ * @param payload null for a tombstone
  * @param millis when it was published
  * @param freshId the id that it has unless the options give one
  * @param key the key as given or derived, or null on an unkeyed topic
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 public record Draft<T>(
         Outgoing.Kind kind,
         Topic<T> topic,
-        T payload,
+        @Nullable T payload,
         long millis,
         String freshId,
         @Nullable String key,
@@ -53,6 +54,24 @@ public record Draft<T>(
                 own);
     }
 
+    /** The draft of a tombstone for the key in the options. */
+    static <T> Draft<T> tombstone(Topic<T> topic, PublishOptions options, long millis) {
+        if (!topic.isKeyed()) {
+            throw new InvalidMessageException(
+                    "A tombstone deletes a key, and the topic %s is unkeyed. Describe it with keyed()."
+                            .formatted(topic.name()));
+        }
+        return new Draft<>(
+                Outgoing.Kind.PUBLISH,
+                topic,
+                null,
+                millis,
+                Ids.next(millis),
+                key(topic, null, options),
+                HandlerScope.inherit(options),
+                List.of());
+    }
+
     String id() {
         return options.id().orElse(freshId);
     }
@@ -64,9 +83,9 @@ public record Draft<T>(
     }
 
     /** The draft as the behaviours see it. */
-    Outgoing outgoing() {
+    Outgoing outgoing(boolean encodedOnly) {
         PublishOptions filled = options.id(id());
-        return new Outgoing(kind, topic.name(), payload, key == null ? filled : filled.key(key));
+        return new Outgoing(kind, topic.name(), payload, key == null ? filled : filled.key(key), encodedOnly);
     }
 
     /** The draft as the behaviours have left it. */
@@ -77,7 +96,7 @@ public record Draft<T>(
                 kind, topic, changed, millis, freshId, key(topic, changed, message.options()), message.options(), own);
     }
 
-    private static <T> @Nullable String key(Topic<T> topic, T payload, PublishOptions options) {
+    private static <T> @Nullable String key(Topic<T> topic, @Nullable T payload, PublishOptions options) {
         String key = options.key().orElse(null);
         if (!topic.isKeyed()) {
             if (key != null) {
@@ -87,7 +106,7 @@ public record Draft<T>(
             }
             return null;
         }
-        if (key == null && topic.keyFunction().isPresent()) {
+        if (key == null && payload != null && topic.keyFunction().isPresent()) {
             key = topic.keyFunction().get().apply(payload);
         }
         if (key == null || key.isEmpty()) {

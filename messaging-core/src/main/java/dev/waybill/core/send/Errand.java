@@ -1,5 +1,7 @@
 package dev.waybill.core.send;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -20,14 +22,22 @@ final class Errand {
     }
 
     /**
-     * The errand of a publish that this thread is making.
+     * The errand of a call that blocks for the outcome.
      *
-     * @param observed whether the application's code may hang on the send's future
-     * @param told done once the caller can know the outcome; null if the send's own future says so
-     * @param unawaited whether the call returns before that
+     * @param told done once the caller can know it; null if the send's own future says so
      */
-    static Errand ofCaller(boolean observed, @Nullable CompletableFuture<?> told, boolean unawaited) {
-        return new Errand(observed, told, HandlerScope.current(), unawaited);
+    static Errand awaited(@Nullable CompletableFuture<?> told) {
+        return new Errand(false, told, HandlerScope.current(), false);
+    }
+
+    /** The errand of a call that gives the send's future to the application. */
+    static Errand unawaited() {
+        return new Errand(true, null, HandlerScope.current(), true);
+    }
+
+    /** The same call, when validators or behaviours stand between the send and the caller's future. */
+    Errand endingIn(CompletableFuture<?> outcome) {
+        return new Errand(true, requireNonNullElse(told, outcome), scope, unawaited);
     }
 
     /** The errand of a send that has no key order to keep. */

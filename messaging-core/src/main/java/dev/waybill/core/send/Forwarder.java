@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.BrokerClosedException;
 import dev.waybill.EncodedMessage;
-import dev.waybill.Header;
 import dev.waybill.MessagingException;
 import dev.waybill.Position;
 import dev.waybill.Receipt;
@@ -15,14 +14,12 @@ import dev.waybill.core.topology.Faults;
 import dev.waybill.core.topology.Topology;
 import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Destination;
-import dev.waybill.spi.Layout;
-import dev.waybill.spi.Parcel;
+import dev.waybill.spi.Frame;
 import dev.waybill.spi.Sender;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportException;
 import dev.waybill.spi.TransportException.Fault;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -43,7 +40,7 @@ public final class Forwarder {
     private final Duration patience;
     private final Fences fences = new Fences();
     private final ConcurrentMap<String, Outlet> outlets = new ConcurrentHashMap<>();
-    private final Queue<Outlet> inboxes = new LinkedBlockingQueue<>();
+    private final Queue<Destination> inboxes = new LinkedBlockingQueue<>();
     private volatile boolean closed;
 
     /** A forwarder over a transport. */
@@ -61,23 +58,17 @@ public final class Forwarder {
      * I/O thread, so none of the application's code may hang on it.
      */
     public CompletableFuture<Receipt> send(Destination topic, EncodedMessage message) {
-        return send(topic, message, Errand.ofEngine(false));
+        return send(Leg.direct(topic, message), Errand.ofEngine(false));
     }
 
     /** Starts a send, and never throws. It blocks only to declare a topic or open its sender. */
-    CompletableFuture<Receipt> send(Destination topic, EncodedMessage message, Errand errand) {
+    CompletableFuture<Receipt> send(Leg leg, Errand errand) {
+        Destination topic = leg.topic();
+        EncodedMessage message = leg.message();
         try {
             checkOpen();
-            Layout layout = topology.layout(topic);
             Outlet outlet = outlet(topic);
-            Send send = new Send(outlet, layout.partitions(), message, errand);
-            if (send.size > layout.maxMessageBytes()) {
-                topology.forget(topic); // So that raising the limit on the broker takes effect.
-                throw new TransportException(
-                        Fault.REFUSED,
-                        "It has %d bytes, and the limit is %d. Send less, or raise the limit on the broker."
-                                .formatted(send.size, layout.maxMessageBytes()));
-            }
+            Send send = new Send(outlet, leg, errand);
             Sender sender = outlet.sender();
             if (fences.stop(topic, message.key(), errand)) {
                 return CompletableFuture.failedFuture(Faults.ofPublish(
@@ -86,19 +77,25 @@ public final class Forwarder {
                                 Fault.UNAVAILABLE,
                                 "It was queued behind a message that failed. Publish them again in order.")));
             }
-            window.take(send.size);
+            window.take(send.size());
             sender.send(send);
             return send.outcome;
         } catch (RuntimeException e) {
-            CompletableFuture<Receipt> refused =
-                    CompletableFuture.failedFuture(e instanceof TransportException why ? refusal(message, why) : e);
+            CompletableFuture<Receipt> refused = CompletableFuture.failedFuture(
+                    e instanceof TransportException why ? Faults.ofRefusal(message, why) : e);
             raiseFence(topic, message, errand, refused);
             return refused;
         }
     }
 
-    private static MessagingException refusal(EncodedMessage message, TransportException why) {
-        return why.fault() == Fault.MISSING ? Faults.translate(why) : Faults.ofPublish(message, why);
+    /** Throws what a send would be refused with before it reached the transport. */
+    void check(Destination topic, EncodedMessage message) {
+        checkOpen();
+        try {
+            outlet(topic).admit(topic, message, Frame.size(message.key(), message.body(), message.headers()));
+        } catch (TransportException e) {
+            throw Faults.ofRefusal(message, e);
+        }
     }
 
     private void raiseFence(
@@ -113,26 +110,25 @@ public final class Forwarder {
         return fences;
     }
 
-    private Outlet outlet(Destination topic) {
+    /** The topic's outlet, which is made only once the topic is known to exist as it is described. */
+    Outlet outlet(Destination topic) {
         Outlet known = outlets.get(topic.name());
         if (known != null) {
             return known;
         }
-        Outlet opened = outlets.computeIfAbsent(topic.name(), name -> new Outlet(transport, topic));
-        if (topic.kind() == Destination.Kind.REPLIES) {
-            inboxes.add(opened);
-            forgetOldInbox();
+        topology.layout(topic);
+        Outlet opened = outlets.computeIfAbsent(topic.name(), name -> new Outlet(transport, topology, topic));
+        if (topic.kind() == Destination.Kind.REPLIES && inboxes.add(topic) && inboxes.size() > MOST_INBOXES) {
+            Optional.ofNullable(inboxes.poll())
+                    .ifPresent(this::forget); // Callers come and go, each perhaps with an inbox of its own.
         }
         return opened;
     }
 
-    /** Callers come and go, each perhaps with an inbox of its own. */
-    private void forgetOldInbox() {
-        Outlet oldest = inboxes.size() > MOST_INBOXES ? inboxes.poll() : null;
-        if (oldest != null && outlets.remove(oldest.topic().name(), oldest)) {
-            topology.forget(oldest.topic());
-            oldest.close();
-        }
+    /** Lets go of a topic that may be gone. */
+    public void forget(Destination topic) {
+        topology.forget(topic);
+        Optional.ofNullable(outlets.remove(topic.name())).ifPresent(Outlet::close);
     }
 
     /** Refuses a caller who is interrupted, and so could not be held back by a full window. */
@@ -168,76 +164,27 @@ public final class Forwarder {
     }
 
     /** One message in the transport's hands. */
-    private final class Send implements Parcel {
+    private final class Send extends Post {
         private final CompletableFuture<Receipt> outcome = new CompletableFuture<>();
-        private final Outlet outlet;
-        private final int partitions;
-        private final EncodedMessage message;
         private final Errand errand;
-        private final int size;
-
-        // Copied, so that a confirmation costs the I/O thread one cache miss and not four.
-        private final String topicName;
-        private final String id;
         private final boolean observed;
 
-        Send(Outlet outlet, int partitions, EncodedMessage message, Errand errand) {
-            this.outlet = outlet;
-            this.partitions = partitions;
-            this.message = message;
+        Send(Outlet outlet, Leg leg, Errand errand) {
+            super(outlet, leg);
             this.errand = errand;
-            this.topicName = message.topic().name();
-            this.id = message.id();
             this.observed = errand.isObserved();
-            this.size = Parcel.super.size();
-        }
-
-        @Override
-        public byte @Nullable [] key() {
-            return message.key();
-        }
-
-        @Override
-        public byte @Nullable [] body() {
-            return message.body();
-        }
-
-        @Override
-        public List<Header> headers() {
-            return message.headers();
-        }
-
-        @Override
-        public int size() {
-            return size;
-        }
-
-        @Override
-        public int partition() {
-            return outlet.partition(message.key(), partitions);
-        }
-
-        @Override
-        public boolean allowsNoSubscribers() {
-            return switch (outlet.topic().kind()) {
-                case TOPIC -> message.topic().allowsNoSubscribers();
-                case DEAD_LETTERS, REDELIVERIES -> false;
-                case REQUESTS, REPLIES -> true;
-            };
         }
 
         @Override
         public void stored(@Nullable Position position) {
-            report(new Receipt(topicName, id, Optional.ofNullable(position)), null);
+            report(receipt(position), null);
         }
 
         @Override
         public void failed(TransportException why) {
-            raiseFence(outlet.topic(), message, errand, outcome);
-            if (why.fault() == Fault.MISSING || why.fault() == Fault.NO_SUBSCRIBERS) {
-                topology.forget(outlet.topic());
-            }
-            report(null, Faults.ofPublish(message, why));
+            raiseFence(outlet().topic(), message(), errand, outcome);
+            outlet().failed(why);
+            report(null, Faults.ofPublish(message(), why));
         }
 
         private void report(@Nullable Receipt receipt, @Nullable Throwable failure) {
@@ -246,7 +193,7 @@ public final class Forwarder {
             } else {
                 Futures.settle(outcome, receipt, failure);
             }
-            window.release(size);
+            window.release(size());
         }
     }
 }

@@ -17,17 +17,17 @@ import org.jspecify.annotations.Nullable;
 public final class HandlerScope implements AutoCloseable {
     private static final ThreadLocal<@Nullable HandlerScope> CURRENT = new ThreadLocal<>();
 
-    private final Message<?> message;
+    private final @Nullable Message<?> message;
     private @Nullable Deque<CompletableFuture<?>> publishes;
 
     private volatile List<CompletableFuture<?>> suspects = List.of();
 
-    private HandlerScope(Message<?> message) {
+    private HandlerScope(@Nullable Message<?> message) {
         this.message = message;
     }
 
-    /** Marks this thread as handling a message, until the scope is closed. */
-    public static HandlerScope enter(Message<?> message) {
+    /** Marks this thread as handling a message, or with null a batch, until the scope is closed. */
+    public static HandlerScope enter(@Nullable Message<?> message) {
         HandlerScope scope = new HandlerScope(message);
         CURRENT.set(scope);
         return scope;
@@ -56,7 +56,9 @@ public final class HandlerScope implements AutoCloseable {
     /** The options with the handled message as their cause, unless they have one. */
     public static PublishOptions inherit(PublishOptions options) {
         HandlerScope scope = CURRENT.get();
-        return scope == null || options.causationId().isPresent() ? options : options.causedBy(scope.message);
+        return scope == null || scope.message == null || options.cause().isPresent()
+                ? options
+                : options.causedBy(scope.message);
     }
 
     /** Makes the handler on this thread, if there is one, depend on a publish. */

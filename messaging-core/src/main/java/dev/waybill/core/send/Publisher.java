@@ -1,7 +1,6 @@
 package dev.waybill.core.send;
 
 import static dev.waybill.spi.Text.quote;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.BrokerClosedException;
 import dev.waybill.EncodedMessage;
@@ -22,8 +21,11 @@ import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Destination;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -33,11 +35,12 @@ public final class Publisher {
     private final Validation validation;
     private final Encoder encoder;
     private final Forwarder forwarder;
+    private final Postponer postponer;
     private final Callbacks callbacks;
     private final Names names;
     private final Scheduler scheduler;
     private final AwaitingValidation awaitingValidation;
-    private final String name;
+    private final Settings settings;
     private volatile boolean closing;
 
     /** Joins the parts. */
@@ -45,6 +48,7 @@ public final class Publisher {
             Validation validation,
             Encoder encoder,
             Forwarder forwarder,
+            Postponer postponer,
             Callbacks callbacks,
             Names names,
             Scheduler scheduler,
@@ -52,49 +56,87 @@ public final class Publisher {
         this.validation = validation;
         this.encoder = encoder;
         this.forwarder = forwarder;
+        this.postponer = postponer;
         this.callbacks = callbacks;
         this.names = names;
         this.scheduler = scheduler;
-        this.name = settings.name();
+        this.settings = settings;
         this.awaitingValidation = new AwaitingValidation(forwarder.fences(), callbacks, settings);
     }
 
     /** See {@link MessageBroker#publish}. */
     public <T> Receipt publish(Topic<T> topic, T payload, PublishOptions options) {
         Draft<T> draft = draft(topic, payload, options);
-        return confirmed(start(draft, false, null), draft.id());
+        return confirmed(start(draft, Errand.awaited(null)), draft.id());
+    }
+
+    /** See {@link MessageBroker#publishTombstone(Topic, PublishOptions)}. */
+    public Receipt publishTombstone(Topic<?> topic, PublishOptions options) {
+        Draft<?> draft = Draft.tombstone(topic, options, scheduler.millis());
+        return confirmed(start(draft, Errand.awaited(null)), draft.id());
     }
 
     /** See {@link MessageBroker#publishAsync}. */
     public <T> CompletableFuture<Receipt> publishAsync(Topic<T> topic, T payload, PublishOptions options) {
-        return unawaited(() -> start(draft(topic, payload, options), true, null));
+        return unawaited(() -> start(draft(topic, payload, options), Errand.unawaited()));
     }
 
     /** See {@link MessageBroker#publishAll}. */
     public <T> List<Receipt> publishAll(
             Topic<T> topic, Iterable<? extends T> payloads, Function<? super T, PublishOptions> options) {
-        Batch batch = new Batch();
+        return all(
+                payloads,
+                payload -> topic.name(),
+                (payload, told) -> start(draft(topic, payload, options.apply(payload)), Errand.awaited(told)));
+    }
+
+    /** See {@link MessageBroker#forwardAll}. */
+    public List<Receipt> forwardAll(Iterable<EncodedMessage> messages) {
+        return all(
+                messages, message -> message.topic().name(), (message, told) -> forward(message, Errand.awaited(told)));
+    }
+
+    private <M> List<Receipt> all(
+            Iterable<M> messages,
+            Function<M, String> topic,
+            BiFunction<M, CompletableFuture<?>, CompletableFuture<Receipt>> start) {
+        Volley volley = new Volley();
+        Set<String> topics = new TreeSet<>();
         try {
-            for (T payload : payloads) {
+            for (M message : messages) {
+                topics.add(topic.apply(message));
                 forwarder.checkRoom();
-                if (!batch.add(start(draft(topic, payload, options.apply(payload)), false, batch.returned()))) {
+                if (!volley.add(start.apply(message, volley.returned()))) {
                     break;
                 }
                 forwarder.awaitRoom();
             }
         } catch (RuntimeException | Error e) {
-            batch.add(CompletableFuture.failedFuture(e));
+            volley.add(CompletableFuture.failedFuture(e));
         }
-        return batch.receipts(topic.name());
+        return volley.receipts(topics.isEmpty() ? "the broker" : String.join(", ", topics));
     }
 
     /** See {@link MessageBroker#encode}. */
     public <T> EncodedMessage encode(Topic<T> topic, T payload, PublishOptions options) {
-        Draft<T> draft = draft(topic, payload, options);
+        return encode(draft(topic, payload, options));
+    }
+
+    EncodedMessage encodeTombstone(Topic<?> topic, PublishOptions options) {
+        return encode(Draft.tombstone(topic, options, scheduler.millis()));
+    }
+
+    /** An empty transaction. */
+    public Shipment newShipment() {
+        return new Shipment(this, postponer, forwarder, names, settings.sendWindow());
+    }
+
+    private <T> EncodedMessage encode(Draft<T> draft) {
+        Topic<T> topic = draft.topic();
         AtomicReference<@Nullable EncodedMessage> encoded = new AtomicReference<>();
         try {
-            Futures.join(validation.ofPublish(topic, payload));
-            Futures.join(encoder.encode(draft, message -> {
+            Futures.join(validation.ofPublish(topic, draft.payload()));
+            Futures.join(encoder.encodeOnly(draft, message -> {
                 encoded.set(message);
                 return CompletableFuture.completedFuture(new Receipt(topic.name(), message.id(), Optional.empty()));
             }));
@@ -108,26 +150,24 @@ public final class Publisher {
 
     /** See {@link MessageBroker#forward}. */
     public Receipt forward(EncodedMessage message) {
-        return confirmed(forward(message, false), message.id());
+        return confirmed(forward(message, Errand.awaited(null)), message.id());
     }
 
     /** See {@link MessageBroker#forwardAsync}. */
     public CompletableFuture<Receipt> forwardAsync(EncodedMessage message) {
-        return unawaited(() -> forward(message, true));
+        return unawaited(() -> forward(message, Errand.unawaited()));
     }
 
     /** Starts sending a request or a reply, and never throws. The future may complete on a client's I/O thread. */
     public CompletableFuture<Receipt> send(Destination to, Draft<?> draft) {
-        return Futures.capture(() -> {
-            return send(to, draft, Errand.ofEngine(encoder.hasBehaviors()));
-        });
+        return Futures.capture(() -> send(to, draft, Errand.ofEngine(encoder.hasBehaviors())));
     }
 
     /** Waits for the publishes under way, and refuses more. */
     public void close(Deadline deadline) {
         closing = true;
         awaitingValidation.awaitEmpty(deadline.share(50));
-        validation.abandon(new BrokerClosedException(name));
+        validation.abandon(new BrokerClosedException(settings.name()));
         forwarder.close(deadline);
     }
 
@@ -135,27 +175,22 @@ public final class Publisher {
         return Draft.of(Outgoing.Kind.PUBLISH, topic, payload, options, List.of(), scheduler.millis());
     }
 
-    private CompletableFuture<Receipt> forward(EncodedMessage message, boolean observed) {
-        return forwarder.send(
-                names.topic(message.topic()),
-                EnvelopeWriter.keepingId(message),
-                Errand.ofCaller(observed, null, observed));
+    private CompletableFuture<Receipt> forward(EncodedMessage message, Errand errand) {
+        return forwarder.send(postponer.route(names.topic(message.topic()), EnvelopeWriter.keepingId(message)), errand);
     }
 
-    /** {@code told} is done once the caller can know the outcome; null if the returned future says so. */
-    private <T> CompletableFuture<Receipt> start(
-            Draft<T> draft, boolean observed, @Nullable CompletableFuture<?> told) {
+    private <T> CompletableFuture<Receipt> start(Draft<T> draft, Errand direct) {
         if (closing) {
-            throw new BrokerClosedException(name);
+            throw new BrokerClosedException(settings.name());
         }
         Destination to = names.topic(draft.topic());
         CompletableFuture<Void> verdict = validation.ofPublish(draft.topic(), draft.payload());
         boolean waits = !verdict.isDone() || awaitingValidation.holds(to, draft.key());
         if (!waits && !verdict.isCompletedExceptionally() && !encoder.hasBehaviors()) {
-            return send(to, draft, Errand.ofCaller(observed, told, observed));
+            return send(to, draft, direct);
         }
         CompletableFuture<Receipt> outcome = new CompletableFuture<>();
-        Errand errand = Errand.ofCaller(true, requireNonNullElse(told, outcome), observed);
+        Errand errand = direct.endingIn(outcome);
         if (waits) {
             awaitingValidation.add(
                     to,
@@ -175,7 +210,7 @@ public final class Publisher {
     }
 
     private CompletableFuture<Receipt> send(Destination to, Draft<?> draft, Errand errand) {
-        return encoder.encode(draft, message -> forwarder.send(to, message, errand));
+        return encoder.encode(draft, message -> forwarder.send(postponer.route(to, message), errand));
     }
 
     /** Starts a send that the caller does not wait for: the window does, and so does the caller's handler. */

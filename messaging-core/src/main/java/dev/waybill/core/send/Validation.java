@@ -53,7 +53,10 @@ public final class Validation {
     }
 
     /** Starts checking a publish: with the descriptor's validator, or else the one bound to its name. */
-    <T> CompletableFuture<Void> ofPublish(Topic<T> topic, T payload) {
+    <T> CompletableFuture<Void> ofPublish(Topic<T> topic, @Nullable T payload) {
+        if (payload == null) {
+            return VALID; // A tombstone.
+        }
         if (topic.validator().isPresent()) {
             bind(topic);
             return verdict(topic, payload);

@@ -10,6 +10,7 @@ import dev.waybill.MessagingException;
 import dev.waybill.NoSubscribersException;
 import dev.waybill.PublishException;
 import dev.waybill.spi.TransportException;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Turns a transport's failures into the API's exceptions. */
@@ -36,6 +37,23 @@ public final class Faults {
         } catch (TransportException e) {
             throw translate(e);
         }
+    }
+
+    /** Asks a transport about something that may not exist. */
+    public static <V> Optional<V> unlessMissing(Supplier<V> question) {
+        try {
+            return Optional.of(question.get());
+        } catch (TransportException e) {
+            if (e.fault() == TransportException.Fault.MISSING) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    /** The exception that users see for a message that never reached the transport. */
+    public static MessagingException ofRefusal(EncodedMessage message, TransportException failure) {
+        return failure.fault() == TransportException.Fault.MISSING ? translate(failure) : ofPublish(message, failure);
     }
 
     /** The exception that users see for a message that was not confirmed. */

@@ -1,15 +1,26 @@
 package dev.waybill.core.topology;
 
+import dev.waybill.ConfigurationException;
 import dev.waybill.Topic;
+import dev.waybill.core.config.Settings;
 import dev.waybill.spi.Destination;
 import dev.waybill.spi.Destination.Kind;
 import dev.waybill.spi.NativeNames;
+import dev.waybill.spi.Traits;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Maps the application's names to the broker's, one to one. This is part of the stored format. */
 public final class Names {
 
+    private static final String DELAYS = "waybill.delay.";
+    private static final String RETRIES = "waybill.retry.";
     private static final int REQUEST_PARTITIONS = 8;
     private static final Pattern PLAIN = Pattern.compile("[A-Za-z0-9-]+");
     private static final Pattern ILLEGAL = Pattern.compile("[^A-Za-z0-9._-]");
@@ -17,12 +28,18 @@ public final class Names {
     private final Map<String, String> topicBindings;
     private final Map<String, String> groupBindings;
     private final int maxLength;
+    private final ConcurrentMap<Destination, Ladder> ladders = new ConcurrentHashMap<>();
 
     /** Names under these bindings, for a broker with that limit. */
     public Names(Map<String, String> topicBindings, Map<String, String> groupBindings, int maxLength) {
         this.topicBindings = topicBindings;
         this.groupBindings = groupBindings;
         this.maxLength = maxLength;
+    }
+
+    /** The names that an instance with these settings uses on a broker. */
+    public static Names of(Settings settings, Traits broker) {
+        return new Names(settings.topicBindings(), settings.groupBindings(), broker.maxNameLength());
     }
 
     /** An application's topic. */
@@ -43,6 +60,70 @@ public final class Names {
     /** Where messages for one group alone are sent. */
     public Destination redeliveries(String topic, String group) {
         return new Destination(derived("waybill.redeliver.", topic, group), Kind.REDELIVERIES, false, 1);
+    }
+
+    /** Where a topic's delayed messages wait. */
+    public Ladder delays(Topic<?> topic) {
+        String target = bound(topicBindings, topic.name());
+        return ladder(
+                topic(topic),
+                DELAYS,
+                prefix -> ILLEGAL.matcher(target).find()
+                        ? NativeNames.hashed(
+                                prefix + ILLEGAL.matcher(target).replaceAll("-"), prefix + target, maxLength)
+                        : fitted(prefix + target));
+    }
+
+    /** Where a group's durable retries wait. */
+    public Ladder retries(String topic, String group) {
+        return ladder(redeliveries(topic, group), RETRIES, prefix -> derived(prefix, topic, group));
+    }
+
+    private Ladder ladder(Destination target, String prefix, UnaryOperator<String> name) {
+        return ladders.computeIfAbsent(
+                target,
+                same -> new Ladder(
+                        target,
+                        IntStream.range(0, Ladder.HEIGHT)
+                                .mapToObj(rung -> new Destination(
+                                        name.apply(prefix + Ladder.stay(rung).toSeconds() + "s."),
+                                        Kind.REDELIVERIES,
+                                        false,
+                                        1))
+                                .toList()));
+    }
+
+    /** Whether it is a rung of a ladder. */
+    static boolean isRung(Destination topic) {
+        return topic.kind() == Kind.REDELIVERIES
+                && (topic.name().startsWith(DELAYS) || topic.name().startsWith(RETRIES));
+    }
+
+    /** The names by which the code can reach a native topic: none for a derived one. */
+    Stream<String> topicsInCode(String nativeName) {
+        List<String> bound = boundTo(topicBindings, nativeName);
+        return (bound.isEmpty() && !topicBindings.containsKey(nativeName) ? Stream.of(nativeName) : bound.stream())
+                .filter(Names::isLegal);
+    }
+
+    /** The name by which the code knows a native group. */
+    public String groupInCode(String nativeName) {
+        return boundTo(groupBindings, nativeName).stream().findFirst().orElse(nativeName);
+    }
+
+    private static List<String> boundTo(Map<String, String> bindings, String nativeName) {
+        return bindings.keySet().stream()
+                .filter(name -> nativeName.equals(bindings.get(name)))
+                .sorted()
+                .toList();
+    }
+
+    private static boolean isLegal(String topic) {
+        try {
+            return Topic.bytes(topic).name().equals(topic);
+        } catch (ConfigurationException reservedOrForeign) {
+            return false;
+        }
     }
 
     /** An endpoint's requests, which a group of the same name as this topic shares. */

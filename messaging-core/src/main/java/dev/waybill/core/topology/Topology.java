@@ -4,10 +4,12 @@ import static dev.waybill.spi.Text.quote;
 
 import dev.waybill.ConfigurationException;
 import dev.waybill.MessagingException;
+import dev.waybill.MessagingNotSupportedException;
 import dev.waybill.StartAt;
 import dev.waybill.Topic;
 import dev.waybill.core.config.Settings;
 import dev.waybill.core.runtime.Memo;
+import dev.waybill.spi.Catalog;
 import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Destination;
 import dev.waybill.spi.Destination.Kind;
@@ -18,6 +20,8 @@ import dev.waybill.spi.TransportException;
 import dev.waybill.spi.TransportException.Fault;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -33,12 +37,13 @@ public final class Topology {
     private final Settings settings;
     private final Names names;
     private final Memo<String, Layout> layouts = new Memo<>();
+    private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
 
     /** The topology behind a transport. */
     public Topology(Transport transport, Settings settings) {
         this.transport = transport;
         this.settings = settings;
-        this.names = new Names(settings.topicBindings(), settings.groupBindings(), transport.maxNameLength());
+        this.names = Names.of(settings, transport);
     }
 
     /** The broker's names for things. */
@@ -50,10 +55,62 @@ public final class Topology {
     public Layout layout(Destination topic) {
         Layout layout = layouts.peek(topic.name());
         if (layout == null) {
-            layout = layouts.get(
-                    topic.name(), () -> topic.kind() == Kind.REPLIES ? transport.declare(topic, false) : find(topic));
+            layout = layouts.get(topic.name(), () -> findForSending(topic));
+            met(topic);
         }
         return agreed(topic, layout);
+    }
+
+    private Layout findForSending(Destination topic) {
+        if (topic.kind() == Kind.REPLIES) {
+            return transport.declare(topic, false);
+        }
+        Layout layout = find(topic);
+        if (topic.kind() == Kind.DEAD_LETTERS || Names.isRung(topic)) {
+            declareGroup(topic, topic.name(), StartAt.earliest());
+        }
+        return layout;
+    }
+
+    /** Whether this instance has declared a topic, and has had no reason to doubt it since. */
+    public boolean isKnown(Destination topic) {
+        return layouts.peek(topic.name()) != null;
+    }
+
+    /** Has a quick task run whenever this instance meets a topic or rung, which may be new, until the result is run. */
+    public Runnable onChange(Runnable listener) {
+        listeners.add(listener);
+        return () -> listeners.remove(listener);
+    }
+
+    private void met(Destination topic) {
+        if (topic.kind() == Kind.TOPIC || Names.isRung(topic)) {
+            listeners.forEach(Runnable::run);
+        }
+    }
+
+    /** What the broker has recorded about a topic now, if it has one. */
+    public Optional<Layout> recorded(Destination topic) {
+        return Faults.unlessMissing(() -> transport.declare(topic, false));
+    }
+
+    /** The descriptor, made keyed if the broker has it so; empty if the broker has no such topic. */
+    public <T> Optional<Topic<T>> asRecorded(Topic<T> topic) {
+        return recorded(names.topic(topic))
+                .map(layout -> layout.keying() == Keying.KEYED && !topic.isKeyed() ? topic.keyed() : topic);
+    }
+
+    /** The transport's catalogue, or {@link MessagingNotSupportedException}. */
+    public Catalog catalog() {
+        return transport
+                .unwrap(Catalog.class)
+                .orElseThrow(
+                        () -> new MessagingNotSupportedException(transport.brokerName(), "list and manage its topics"));
+    }
+
+    /** The application's topics, in order, by their names in the code. */
+    public List<String> topics() {
+        return catalog().topics().stream().flatMap(names::topicsInCode).sorted().toList();
     }
 
     /** Has the topic declared again before its next send. */
@@ -64,30 +121,20 @@ public final class Topology {
     /** Makes sure, whatever is remembered, that a topic exists and that a group does if one is named. */
     public void declare(Destination topic, @Nullable String group, StartAt start) {
         Layout layout = find(topic);
+        boolean known = isKnown(topic);
         forget(topic);
         agreed(topic, layouts.get(topic.name(), () -> layout));
         if (group != null) {
             declareGroup(topic, group, start);
         }
-    }
-
-    /** Makes sure that a group has somewhere to keep its dead letters. */
-    public void declareDeadLetters(String topic, String group) {
-        Destination letters = names.deadLetters(topic, group);
-        declare(letters, letters.name(), StartAt.earliest());
-    }
-
-    /** Declares a topic, and everything that each group will need when it subscribes. */
-    public void declareAhead(Topic<?> topic, List<String> groups) {
-        Destination destination = names.topic(topic);
-        declare(destination, null, StartAt.earliest());
-        for (String group : groups) {
-            declareGroup(destination, names.group(group), StartAt.earliest());
-            if (settings.provision()) {
-                declareDeadLetters(topic.name(), group);
-                declare(names.redeliveries(topic.name(), group), names.group(group), StartAt.earliest());
-            }
+        if (!known) {
+            met(topic);
         }
+    }
+
+    /** Makes sure of a topic that a group of its own name holds. */
+    public void declareHeld(Destination topic) {
+        declare(topic, topic.name(), StartAt.earliest());
     }
 
     private void declareGroup(Destination topic, String group, StartAt start) {
@@ -127,12 +174,13 @@ public final class Topology {
     }
 
     private String missing(Destination topic) {
-        boolean forDeadLetters = topic.kind() == Kind.DEAD_LETTERS || topic.kind() == Kind.REDELIVERIES;
+        String remedy = Names.isRung(topic)
+                ? "declare what delays and durable retries need with admin().declare(needs)"
+                : topic.kind() == Kind.DEAD_LETTERS || topic.kind() == Kind.REDELIVERIES
+                        ? "subscribe withoutDeadLetters()"
+                        : "set topicWait to wait longer for it";
         return "The topic %s does not exist on %s, and provision is false. Create it, or %s."
-                .formatted(
-                        quote(topic.name()),
-                        transport.brokerName(),
-                        forDeadLetters ? "subscribe withoutDeadLetters()" : "set topicWait to wait longer for it");
+                .formatted(quote(topic.name()), transport.brokerName(), remedy);
     }
 
     private static Layout agreed(Destination topic, Layout layout) {

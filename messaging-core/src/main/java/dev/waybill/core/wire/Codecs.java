@@ -43,7 +43,7 @@ public final class Codecs {
 
     /** What is needed to read a topic's deliveries. */
     public Envelope.Source source(Topic<?> topic, Optional<String> group) {
-        return new Envelope.Source(topic, group, toBinary);
+        return new Envelope.Source(topic, group, of(topic), false, toBinary);
     }
 
     /** Encodes a payload. */
@@ -59,7 +59,10 @@ public final class Codecs {
     /** Decodes a body. */
     public static <T> T decode(Codec<T> codec, byte @Nullable [] body, Topic<?> topic) {
         if (body == null) {
-            throw new CodecException("A message on %s has no body to decode.".formatted(topic.name()), null);
+            throw new CodecException(
+                    "A message on %s has no body to decode. A handler that expects tombstones asks isTombstone() first."
+                            .formatted(topic.name()),
+                    null);
         }
         try {
             return requireNonNull(codec.decode(body), "the codec returned null");

@@ -16,7 +16,10 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A dead letter is the original message, with the cause in headers that replace any earlier ones. */
+/**
+ * The copies of a failed message: dead letters, replays and durable retries. Each is the original, with headers that
+ * replace any earlier ones.
+ */
 public final class DeadLetterFormat {
     static final String PREFIX = "waybill-dead-";
 
@@ -28,17 +31,14 @@ public final class DeadLetterFormat {
     private static final String GROUP = PREFIX + "group";
     private static final String POSITION = PREFIX + "position";
     private static final String KEPT = PREFIX + "kept";
+    private static final int MOST_COUNTED = 999_999_999;
     private static final Pattern COUNT = Pattern.compile("[0-9]{1,9}");
     private static final Pattern PLACE = Pattern.compile("([0-9]{1,9}):([0-9]{1,18}|[0-8][0-9]{18})");
 
     private DeadLetterFormat() {}
 
-    /**
-     * The dead letter for a message.
-     *
-     * @param replayed whether this delivery is a replayed copy, which knows the original's position
-     */
-    public static EncodedMessage write(ReceivedMessage<?> message, boolean replayed, Throwable failure, Instant now) {
+    /** The dead letter for a message. */
+    public static EncodedMessage write(ReceivedMessage<?> message, Throwable failure, Instant now) {
         Envelope envelope = message.envelope();
         List<Header> headers = identified(envelope);
         headers.add(Header.of(REASON, Failures.summary(failure)));
@@ -47,8 +47,30 @@ public final class DeadLetterFormat {
         headers.add(Header.of(TIME, now.toString()));
         headers.add(Header.of(TOPIC, message.topic()));
         headers.add(Header.of(GROUP, message.group().orElseThrow()));
-        addPosition(headers, replayed ? position(envelope) : message.position());
+        addPosition(headers, origin(message));
         return EnvelopeWriter.withHeaders(envelope.original(), headers);
+    }
+
+    /** The copy of a message that comes back to its group for the next attempt. */
+    public static EncodedMessage retry(ReceivedMessage<?> message) {
+        List<Header> headers = identified(message.envelope());
+        headers.add(Header.of(Headers.ATTEMPT, Integer.toString(Math.min(message.attempt() + 1, MOST_COUNTED))));
+        addPosition(headers, origin(message));
+        return EnvelopeWriter.withHeaders(message.encoded(), headers);
+    }
+
+    /** The attempt that a redelivered copy is due. */
+    public static int attempt(Delivery copy) {
+        return Math.max(1, count(Headers.text(copy.header(Headers.ATTEMPT))));
+    }
+
+    private static int count(Optional<String> text) {
+        return text.filter(COUNT.asMatchPredicate()).map(Integer::valueOf).orElse(0);
+    }
+
+    /** Where the original is, which a redelivered copy has been told. */
+    private static Optional<Position> origin(ReceivedMessage<?> message) {
+        return message.envelope().source().redelivers() ? position(message.envelope()) : message.position();
     }
 
     /** Reads a letter. One that lacks its cause, having been put there by hand, still opens. */
@@ -139,10 +161,7 @@ public final class DeadLetterFormat {
 
         @Override
         public int attempts() {
-            return text(envelope, ATTEMPTS)
-                    .filter(COUNT.asMatchPredicate())
-                    .map(Integer::valueOf)
-                    .orElse(0);
+            return count(text(envelope, ATTEMPTS));
         }
 
         @Override

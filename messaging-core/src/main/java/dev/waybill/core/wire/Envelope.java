@@ -3,6 +3,7 @@ package dev.waybill.core.wire;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.waybill.Codec;
 import dev.waybill.CodecException;
 import dev.waybill.EncodedMessage;
 import dev.waybill.Header;
@@ -31,9 +32,21 @@ public final class Envelope {
     /**
      * Where deliveries come from.
      *
+     * @param codec the topic's
+     * @param redelivers whether they are the group's own replayed and retried copies, whose bookkeeping can be trusted
      * @param toBinary turns a structured-mode event into binary mode, or throws {@link CodecException}
      */
-    public record Source(Topic<?> topic, Optional<String> group, UnaryOperator<EncodedMessage> toBinary) {}
+    public record Source(
+            Topic<?> topic,
+            Optional<String> group,
+            Codec<?> codec,
+            boolean redelivers,
+            UnaryOperator<EncodedMessage> toBinary) {
+        /** The source of the same group's redeliveries. */
+        public Source redelivering() {
+            return new Source(topic, group, codec, true, toBinary);
+        }
+    }
 
     /** The message as it came and in binary mode, which it stands in for when it is malformed. */
     private record Parsed(
@@ -85,6 +98,10 @@ public final class Envelope {
         return read.binary().body();
     }
 
+    boolean isTombstone() {
+        return (parsed == null ? delivery.body() : original().body()) == null;
+    }
+
     /** The message as it was published. */
     EncodedMessage original() {
         return parsed().original();
@@ -127,7 +144,13 @@ public final class Envelope {
             List<Header> headers = delivery.headers();
             String id = statedId(headers).orElseGet(this::derivedId);
             if (headers.stream().anyMatch(header -> Headers.startsWith(header.name(), Headers.OWN))) {
-                headers = Headers.without(headers, Headers.KEPT_ID, Headers.KEPT_TIME, DeadLetterFormat.PREFIX);
+                headers = Headers.without(
+                        headers,
+                        Headers.KEPT_ID,
+                        Headers.KEPT_TIME,
+                        Headers.ATTEMPT,
+                        DeadLetterFormat.PREFIX,
+                        DelayFormat.PREFIX);
             }
             read = parse(new EncodedMessage(source.topic(), id, delivery.key(), delivery.body(), headers));
             parsed = read;

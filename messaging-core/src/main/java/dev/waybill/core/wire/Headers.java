@@ -25,6 +25,12 @@ public final class Headers {
     static final String CORRELATION = "ce_correlationid";
     static final String CAUSATION = "ce_causationid";
 
+    /** When a message, or a request's caller, gives up. */
+    public static final String EXPIRY = "ce_expirytime";
+
+    /** On a durably retried copy, the attempt that is due. */
+    static final String ATTEMPT = "waybill-attempt";
+
     /** On a copy of another producer's message, the id and time that the original was given. */
     static final String KEPT_ID = "waybill-id";
 

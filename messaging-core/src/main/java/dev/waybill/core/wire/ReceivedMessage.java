@@ -6,6 +6,8 @@ import dev.waybill.Codec;
 import dev.waybill.EncodedMessage;
 import dev.waybill.Message;
 import dev.waybill.Position;
+import dev.waybill.Topic;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
@@ -18,31 +20,56 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ReceivedMessage<T> implements Message<T> {
     private final Envelope envelope;
-    private final Codec<T> codec;
+
     private final int attempt;
     private volatile @Nullable T payload;
 
     /** A message that is decoded when its payload is first asked for. */
-    public ReceivedMessage(Envelope envelope, Codec<T> codec, int attempt) {
+    public ReceivedMessage(Envelope envelope, int attempt) {
         this.envelope = envelope;
-        this.codec = codec;
+
         this.attempt = attempt;
     }
 
     /** The same attempt at a message that a behaviour has changed. */
     public ReceivedMessage<T> replacedBy(EncodedMessage replacement) {
-        return new ReceivedMessage<>(envelope.replacedBy(replacement), codec, attempt);
+        return new ReceivedMessage<>(envelope.replacedBy(replacement), attempt);
     }
 
     Envelope envelope() {
         return envelope;
     }
 
+    /** The descriptor that it is read by. */
+    @SuppressWarnings("unchecked") // A subscription reads only topics of its payload type.
+    public Topic<T> descriptor() {
+        return (Topic<T>) envelope.source().topic();
+    }
+
+    /** How long ago it was published, or fell due if it was delayed. */
+    public Duration age(Instant now) {
+        Instant start = DelayFormat.due(encoded())
+                .filter(due -> !due.isAfter(now) && due.isAfter(time()))
+                .orElseGet(this::time);
+        return start.isAfter(now) ? Duration.ZERO : Duration.between(start, now);
+    }
+
+    /** When its publisher wanted it to expire. */
+    public Optional<Instant> expiry() {
+        return Headers.time(envelope.headers(), Headers.EXPIRY);
+    }
+
     @Override
+    public boolean isTombstone() {
+        return envelope.isTombstone();
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // The codec is the descriptor's.
     public T payload() {
         T decoded = payload;
         if (decoded == null) {
-            decoded = Codecs.decode(codec, envelope.data(), envelope.source().topic());
+            decoded = Codecs.decode((Codec<T>) envelope.source().codec(), envelope.data(), descriptor());
             payload = decoded;
         }
         return decoded;

@@ -12,7 +12,6 @@ import dev.waybill.core.wire.DeadLetterFormat;
 import dev.waybill.core.wire.Envelope;
 import dev.waybill.spi.Backlog;
 import dev.waybill.spi.Destination;
-import dev.waybill.spi.Layout;
 import dev.waybill.spi.TransportException;
 import java.util.List;
 import java.util.Optional;
@@ -70,7 +69,7 @@ final class GroupDeadLetters implements DeadLetters {
     }
 
     private long sift(Predicate<? super DeadLetter> filter, Function<Envelope, CompletableFuture<?>> action) {
-        if (layout(letters).isEmpty()) {
+        if (unlessMissing(() -> services.transport().declare(letters, false)).isEmpty()) {
             return 0;
         }
         try {
@@ -92,14 +91,10 @@ final class GroupDeadLetters implements DeadLetters {
 
     /** Describes the topic as the broker has it, so that a letter can be forwarded to it again. */
     private Envelope.Source source() {
-        boolean keyed = layout(services.names().topic(topic))
-                .filter(layout -> layout.keying() == Layout.Keying.KEYED)
-                .isPresent();
-        return services.codecs().source(keyed ? topic.keyed() : topic, Optional.of(group));
-    }
-
-    private Optional<Layout> layout(Destination destination) {
-        return unlessMissing(() -> services.transport().declare(destination, false));
+        services.forwarder().checkOpen();
+        Topic<?> recorded =
+                Faults.translating(() -> services.topology().asRecorded(topic)).orElse(topic);
+        return services.codecs().source(recorded, Optional.of(group));
     }
 
     private Optional<Backlog> backlog() {
@@ -112,13 +107,6 @@ final class GroupDeadLetters implements DeadLetters {
 
     private <V> Optional<V> unlessMissing(Supplier<V> question) {
         services.forwarder().checkOpen();
-        try {
-            return Optional.of(question.get());
-        } catch (TransportException e) {
-            if (e.fault() == TransportException.Fault.MISSING) {
-                return Optional.empty();
-            }
-            throw Faults.translate(e);
-        }
+        return Faults.translating(() -> Faults.unlessMissing(question));
     }
 }

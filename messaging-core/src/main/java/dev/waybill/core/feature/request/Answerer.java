@@ -18,20 +18,21 @@ import dev.waybill.Topic;
 import dev.waybill.Window;
 import dev.waybill.core.dispatch.Job;
 import dev.waybill.core.dispatch.Processor;
+import dev.waybill.core.handle.Attempt;
+import dev.waybill.core.handle.Feed;
 import dev.waybill.core.handle.Invoker;
 import dev.waybill.core.handle.LiveSubscription;
 import dev.waybill.core.handle.Services;
+import dev.waybill.core.receive.Pump;
 import dev.waybill.core.runtime.Failures;
 import dev.waybill.core.runtime.Futures;
 import dev.waybill.core.runtime.Observers;
 import dev.waybill.core.send.Draft;
 import dev.waybill.core.wire.Headers;
-import dev.waybill.core.wire.ReceivedMessage;
 import dev.waybill.spi.Causes;
 import dev.waybill.spi.Destination;
 import dev.waybill.spi.ReceiverSpec;
 import dev.waybill.spi.Text;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
@@ -50,14 +51,14 @@ public final class Answerer<Q, R> implements Processor {
 
     private final Services services;
     private final Endpoint<Q, R> endpoint;
-    private final Invoker<Q> invoker;
+    private final Invoker invoker;
     private final Responder<Q, R> responder;
     private final Topic<String> errors;
 
     /** Where one request's reply goes. */
     private record Caller(Destination inbox, Header call) {}
 
-    private Answerer(Services services, Endpoint<Q, R> endpoint, Invoker<Q> invoker, Responder<Q, R> responder) {
+    private Answerer(Services services, Endpoint<Q, R> endpoint, Invoker invoker, Responder<Q, R> responder) {
         this.services = services;
         this.endpoint = endpoint;
         this.invoker = invoker;
@@ -65,53 +66,57 @@ public final class Answerer<Q, R> implements Processor {
         this.errors = Topic.text(endpoint.name());
     }
 
-    /** A responder that has not started. */
+    /** A responder that reads nothing yet. */
     public static <Q, R> LiveSubscription subscription(
             Services services, Endpoint<Q, R> endpoint, RespondOptions options, Responder<Q, R> responder) {
+        return LiveSubscription.responder(
+                services, endpoint.name(), options, invoker -> new Answerer<>(services, endpoint, invoker, responder));
+    }
+
+    /** What a responder reads. */
+    public static Feed feed(Services services, Endpoint<?, ?> endpoint) {
         Destination requests = services.names().requests(endpoint.name());
-        Invoker<Q> invoker = new Invoker<>(services, endpoint.requests(), Optional.empty(), options.behaviors());
-        ReceiverSpec feed = new ReceiverSpec(requests, requests.name(), StartAt.earliest(), WINDOW);
-        return new LiveSubscription(
-                services,
-                endpoint.name(),
-                Optional.empty(),
-                List.of(feed),
-                options.concurrency(),
-                invoker,
-                new Answerer<>(services, endpoint, invoker, responder));
+        return new Feed(
+                new ReceiverSpec(requests, requests.name(), StartAt.earliest(), WINDOW),
+                services.codecs().source(endpoint.requests(), Optional.empty()),
+                Pump.Upkeep.RECREATES,
+                Optional.empty());
     }
 
     @Override
-    public Optional<Duration> process(Job job) {
+    public void process(List<Job> jobs) {
+        Job job = jobs.get(0);
         if (!invoker.passGate(job)) {
-            return Optional.of(Duration.ZERO);
+            return;
         }
+        job.finish();
         List<Header> headers = job.held().delivery().headers();
-        if (Headers.time(headers, CallHeaders.EXPIRY)
+        if (Headers.time(headers, Headers.EXPIRY)
                 .filter(expiry -> !expiry.isAfter(services.now()))
                 .isPresent()) {
-            return Optional.empty();
+            return;
         }
-        ReceivedMessage<Q> request = invoker.message(job);
+        Attempt<Q> attempt = new Attempt<>(job);
         Optional<String> replyTo = CallHeaders.caller(headers);
         Header call = Header.last(headers, CallHeaders.CALL);
         if (replyTo.isEmpty() || call == null) {
             services.observers()
                     .onDispatchError(
-                            request,
+                            attempt.message(),
                             new InvalidMessageException(
                                     "The request names no inbox and call to reply to, so it was skipped."));
         } else {
-            answer(job, request, new Caller(services.names().inbox(replyTo.get()), call));
+            answer(attempt, new Caller(services.names().inbox(replyTo.get()), call));
         }
-        return Optional.empty();
     }
 
-    private void answer(Job job, ReceivedMessage<Q> request, Caller caller) {
+    private void answer(Attempt<Q> attempt, Caller caller) {
+        Message<Q> request = attempt.message();
         AtomicReference<@Nullable R> answer = new AtomicReference<>();
-        Throwable failure = invoker.invoke(request, message -> answer.set(responder.respond(message)));
+        invoker.invoke(List.of(attempt), request, call -> answer.set(responder.respond(call.message())));
+        Throwable failure = attempt.failure();
         Thread.interrupted();
-        if (job.isCutOff()) {
+        if (attempt.job().isCutOff()) {
             return;
         }
         R reply = answer.get();

@@ -17,9 +17,6 @@ final class CallHeaders {
      */
     static final String REPLY_TO = Headers.OWN + "reply-to";
 
-    /** On a request: when its caller gives up. */
-    static final String EXPIRY = "ce_expirytime";
-
     /** On a reply whose body is an error's text: {@link #PERMANENT} or {@link #TRANSIENT}. */
     static final String ERROR = Headers.OWN + "error";
 

@@ -70,7 +70,9 @@ final class Inbox implements Sink {
                 services.topology(),
                 new ReceiverSpec(topic, null, StartAt.latest(), WINDOW),
                 this,
-                new Pump.Listener() {});
+                new Pump.Listener() {},
+                Pump.Upkeep.RECREATES,
+                Pump.Settling.BY_ACKNOWLEDGING);
         started.start(services.scheduler());
         try {
             started.awaitAttached(Deadline.after(services.settings().connectTimeout()));

@@ -89,8 +89,7 @@ public final class Requester {
                 Header.of(CallHeaders.CALL, call),
                 replyTo,
                 Header.of(
-                        CallHeaders.EXPIRY,
-                        Instant.ofEpochMilli(now).plus(timeout).toString()));
+                        Headers.EXPIRY, Instant.ofEpochMilli(now).plus(timeout).toString()));
         Draft<Q> draft = Draft.of(Outgoing.Kind.REQUEST, endpoint.requests(), question, options.message(), own, now);
 
         CompletableFuture<Delivery> reply = inbox.expect(call);

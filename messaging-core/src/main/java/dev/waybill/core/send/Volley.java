@@ -14,8 +14,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.stream.IntStream;
 
-/** The sends of one {@code publishAll}. Confined to the caller's thread. */
-final class Batch {
+/** The sends of one {@code publishAll} or {@code forwardAll}. Confined to the caller's thread. */
+final class Volley {
     private final List<CompletableFuture<Receipt>> sends = new ArrayList<>();
     private final CompletableFuture<Void> returned = new CompletableFuture<>();
     private int confirmed;

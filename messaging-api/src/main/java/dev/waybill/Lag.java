@@ -1,0 +1,24 @@
+package dev.waybill;
+
+import java.util.Collections;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+
+/**
+ * How much of a topic a group has not settled, leaving out delayed, retried and dead messages. It is an estimate while
+ * the group runs.
+ *
+ * @param partitions the messages by partition, with 0 where there are none; empty where the broker cannot count
+ */
+public record Lag(Map<Integer, Long> partitions) {
+    /** Copies the map, in order. */
+    public Lag {
+        partitions = Collections.unmodifiableMap(new TreeMap<>(partitions));
+    }
+
+    /** The sum; empty where the broker cannot count. */
+    public OptionalLong total() {
+        return partitions.values().stream().mapToLong(Long::longValue).reduce(Long::sum);
+    }
+}

@@ -1,0 +1,69 @@
+package dev.waybill.core.handle;
+
+import dev.waybill.core.dispatch.Job;
+import dev.waybill.core.wire.ReceivedMessage;
+import dev.waybill.spi.Destination;
+import dev.waybill.spi.Parcel;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One message's part in one call of a handler. Confined to the worker, except for its mark.
+ *
+ * @param <T> the payload type
+ */
+public final class Attempt<T> {
+    private final Job job;
+    private final ReceivedMessage<T> message;
+
+    /** The message as the handler has it; null unless it got through the behaviours. */
+    @Nullable
+    ReceivedMessage<T> handed;
+
+    @Nullable
+    Throwable failure;
+
+    /** How many messages may be to blame for the failure, this one included. */
+    int suspects = 1;
+
+    /** Whether it was left out, behind an earlier message of its key. */
+    boolean skipped;
+
+    volatile boolean markedDone;
+
+    /** Its circuit's leave, until the outcome is counted. */
+    Breaker.@Nullable Permit permit;
+
+    private Map<Destination, List<Parcel>> output = Map.of();
+
+    /** The attempt that a job is due. */
+    public Attempt(Job job) {
+        this.job = job;
+        this.message = job.message();
+    }
+
+    /** Its job. */
+    public Job job() {
+        return job;
+    }
+
+    /** The message as it was received. */
+    public ReceivedMessage<T> message() {
+        return message;
+    }
+
+    /** What it failed with, or null. */
+    public @Nullable Throwable failure() {
+        return markedDone ? null : failure;
+    }
+
+    /** Has these sent in the transaction that acknowledges the message, if this attempt succeeds. */
+    public void output(Map<Destination, List<Parcel>> sends) {
+        output = sends;
+    }
+
+    Map<Destination, List<Parcel>> output() {
+        return output;
+    }
+}
