@@ -4,7 +4,7 @@ import java.time.Duration;
 
 /**
  * When a batch handler is called: as soon as {@code size} messages are ready, and otherwise {@code maxWait} after the
- * first was. Behaviours nest once for each message, so with n of them a batch has 1,000 / n messages at most.
+ * first was. Behaviours nest once for each message, so with n of them a batch has 250 / n messages at most.
  *
  * @param size the most messages in a batch, up to 10,000
  * @param maxWait how long to wait for more; with zero, a batch is whatever is ready

@@ -9,7 +9,7 @@ import java.time.Duration;
  * <p>The circuit opens when enough of the last attempts have failed. While it is open no attempt is spent and nothing
  * is dead-lettered. After the recovery time it is half open: a few messages are tried, and it closes if they all
  * succeed. A failure that opens it costs no attempt. So that one bad message cannot hold it open, a message that fails
- * again after others have succeeded is to blame itself: it uses an attempt, and leaves the circuit half open. Permanent
+ * again after others have succeeded is to blame itself: it uses an attempt, and does not open the circuit. Permanent
  * failures say nothing about a dependency, and are not counted.
  */
 public sealed interface CircuitBreaker permits CircuitBreakerValue {

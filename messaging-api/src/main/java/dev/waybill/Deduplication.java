@@ -40,13 +40,14 @@ public final class Deduplication implements IngressBehavior {
             throw new TryLaterException(WHILE_RUNNING);
         }
         if (claim instanceof DeduplicationStore.Granted granted) {
-            boolean succeeded = false;
-            try {
-                chain.proceed();
-                succeeded = true;
-            } finally {
-                end(granted, succeeded, message);
-            }
+            chain.onOutcome(succeeded -> {
+                if (succeeded) {
+                    granted.record();
+                } else {
+                    granted.release();
+                }
+            });
+            chain.proceed();
         }
     }
 
@@ -55,23 +56,6 @@ public final class Deduplication implements IngressBehavior {
             return store.claim(key);
         } catch (Exception e) {
             throw new TryLaterException(WHILE_AWAY, e);
-        }
-    }
-
-    /** The handler's outcome stands whatever the store says: failing a success would itself repeat the message. */
-    private static void end(DeduplicationStore.Granted claim, boolean succeeded, Message<?> message) {
-        try {
-            if (succeeded) {
-                claim.record();
-            } else {
-                claim.release();
-            }
-        } catch (Exception e) {
-            System.getLogger(Deduplication.class.getName())
-                    .log(
-                            System.Logger.Level.WARNING,
-                            "The deduplication store was not told the outcome of " + message + ".",
-                            e);
         }
     }
 }

@@ -23,10 +23,25 @@ public interface IngressBehavior {
         /** The subscription or responder that is handling the message. */
         Subscription subscription();
 
+        /**
+         * Has {@code listener} told, once, whether this attempt succeeded in the end. That can differ from how
+         * {@link #proceed()} ends: an outer behaviour, a timeout or a transaction's commit may yet fail it, and a batch
+         * handler may have marked it done. It is called on the handler's thread before the message is settled, or after
+         * a commit on another. What it throws is logged.
+         */
+        void onOutcome(OutcomeListener listener);
+
         /** Runs the rest, and throws what it throws. */
         void proceed() throws Exception;
 
         /** Runs the rest on a changed message, such as a decrypted one. A dead letter still holds the original. */
         void proceed(EncodedMessage replacement) throws Exception;
+    }
+
+    /** Hears how an attempt ended. It may block. */
+    @FunctionalInterface
+    interface OutcomeListener {
+        /** Called once. */
+        void ended(boolean succeeded) throws Exception;
     }
 }

@@ -9,7 +9,8 @@ import java.util.TreeMap;
  * How much of a topic a group has not settled, leaving out delayed, retried and dead messages. It is an estimate while
  * the group runs.
  *
- * @param partitions the messages by partition, with 0 where there are none; empty where the broker cannot count
+ * @param partitions the messages by partition, or all under 0 where the broker counts only the whole; empty where the
+ *     broker cannot count
  */
 public record Lag(Map<Integer, Long> partitions) {
     /** Copies the map, in order. */

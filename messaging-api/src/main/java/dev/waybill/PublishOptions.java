@@ -77,8 +77,8 @@ public sealed interface PublishOptions permits PublishOptionsValue {
     }
 
     /**
-     * Keeps the message from the topic for that long, up to 30 days. It is never early by the publisher's clock, and it
-     * has left its key's order. The publish returns once the broker holds it, with no position.
+     * Keeps the message from the topic for that long, up to 30 days. It is never early, as far as the clocks of the
+     * instances agree, and it has left its key's order. The publish returns once the broker holds it, with no position.
      */
     PublishOptions delay(Duration delay);
 

@@ -30,7 +30,10 @@ public interface Pull<M> extends Iterator<M>, AutoCloseable {
     /** Settles every message that has been returned. The broker is told soon, and by {@link #close()} at the latest. */
     void settle();
 
-    /** Fails a message that has been returned and not settled, as a handler that throws {@code cause} would. */
+    /**
+     * Fails a message that has been returned and not settled, as a handler that throws {@code cause} would. No more of
+     * its key are returned until it has come again, or has been given up on.
+     */
     void fail(M message, Throwable cause);
 
     /** Whether only {@link #settle()} settles. */

@@ -19,7 +19,10 @@ public sealed interface PullOptions permits PullOptionsValue {
     /** The high-water mark. */
     int highWaterMark();
 
-    /** Settles nothing until {@link Pull#settle()} is called. */
+    /**
+     * Settles nothing until {@link Pull#settle()} is called. A partition whose unsettled messages fill its share of the
+     * {@linkplain SubscribeOptions#window window's} bytes yields no more until then.
+     */
     default PullOptions settlingExplicitly() {
         return new PullOptionsValue(highWaterMark(), true, idleTimeout());
     }

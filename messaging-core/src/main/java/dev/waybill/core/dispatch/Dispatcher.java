@@ -141,7 +141,7 @@ public final class Dispatcher {
     }
 
     private void hurry() {
-        linger.hurry();
+        linger.hurry(admitted);
     }
 
     private synchronized boolean hasWork() {
@@ -231,20 +231,22 @@ public final class Dispatcher {
             if (lane.running) {
                 release(lane);
             }
-            if (job.evicted) {
-                job.departure().over().complete(null);
-                job.departure().gone().complete(null);
+            if (job.finished || job.evicted) {
+                job.depart();
             }
         }
     }
 
     private void release(Lane lane) {
-        Rest rest = lane.isEmpty() ? null : lane.first().rest;
-        if (rest == null) {
-            lanes.requeue(lane);
-        } else {
-            rest(lane, rest);
+        if (!lane.isEmpty()) {
+            Job next = lane.first();
+            if (next.rest != null) {
+                rest(lane, next.rest);
+                return;
+            }
+            linger.freed(next);
         }
+        lanes.requeue(lane);
     }
 
     private void rest(Lane lane, Rest rest) {

@@ -137,6 +137,18 @@ public final class Job {
         return dispatcher.standAside(this);
     }
 
+    /** Whether it came before another job of its subscription. */
+    public boolean precedes(Job other) {
+        return sequence < other.sequence;
+    }
+
+    /** Completes when it will have no more goes, being finished or evicted. That is under the dispatcher's lock. */
+    public CompletableFuture<Void> ended() {
+        synchronized (dispatcher) {
+            return departure().gone();
+        }
+    }
+
     /** Whether closing or a rebalance took it away, so that however its handler ends means nothing. */
     public boolean isCutOff() {
         return cutOff;
@@ -147,6 +159,14 @@ public final class Job {
             departure = new Departure(new CompletableFuture<>(), new CompletableFuture<>(), new CompletableFuture<>());
         }
         return departure;
+    }
+
+    /** It is in no lane and no turn any more. */
+    void depart() {
+        if (departure != null) {
+            departure.over().complete(null);
+            departure.gone().complete(null);
+        }
     }
 
     void cutOff() {

@@ -78,7 +78,9 @@ final class Lane {
         for (int left = size; left > 0; left--) {
             Job job = removeFirst();
             job.evicted = doomed.test(job);
-            if (!job.evicted) {
+            if (job.evicted) {
+                job.depart();
+            } else {
                 add(job);
             }
         }

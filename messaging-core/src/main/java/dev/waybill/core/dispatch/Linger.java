@@ -11,8 +11,9 @@ final class Linger {
     private final Runnable onTime;
     private Scheduler.@Nullable Timer timer;
     private boolean overdue;
+    private long waitedBefore;
 
-    /** {@code onTime} is to call {@link #hurry()} under the lock. */
+    /** {@code onTime} is to call {@link #hurry} under the lock. */
     Linger(Duration maxWait, Scheduler scheduler, Runnable onTime) {
         this.maxWait = maxWait;
         this.scheduler = scheduler;
@@ -37,8 +38,14 @@ final class Linger {
         return false;
     }
 
-    /** Waits no more until nothing is ready. */
-    void hurry() {
+    /** Waits no more for the jobs so far, which are numbered below {@code admitted}. */
+    void hurry(long admitted) {
         overdue = true;
+        waitedBefore = admitted;
+    }
+
+    /** Hears of a job that is ready now that its lane has run. */
+    void freed(Job job) {
+        overdue |= job.sequence < waitedBefore;
     }
 }

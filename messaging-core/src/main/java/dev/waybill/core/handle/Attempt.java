@@ -1,9 +1,12 @@
 package dev.waybill.core.handle;
 
+import dev.waybill.IngressBehavior;
 import dev.waybill.core.dispatch.Job;
+import dev.waybill.core.runtime.Observers;
 import dev.waybill.core.wire.ReceivedMessage;
 import dev.waybill.spi.Destination;
 import dev.waybill.spi.Parcel;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +30,9 @@ public final class Attempt<T> {
     /** How many messages may be to blame for the failure, this one included. */
     int suspects = 1;
 
+    /** Whether the handler failed with it, even if a behaviour has hidden that. */
+    boolean blamed;
+
     /** Whether it was left out, behind an earlier message of its key. */
     boolean skipped;
 
@@ -36,6 +42,7 @@ public final class Attempt<T> {
     Breaker.@Nullable Permit permit;
 
     private Map<Destination, List<Parcel>> output = Map.of();
+    private List<IngressBehavior.OutcomeListener> listeners = List.of();
 
     /** The attempt that a job is due. */
     public Attempt(Job job) {
@@ -65,5 +72,33 @@ public final class Attempt<T> {
 
     Map<Destination, List<Parcel>> output() {
         return output;
+    }
+
+    void listen(IngressBehavior.OutcomeListener listener) {
+        if (listeners.isEmpty()) {
+            listeners = new ArrayList<>(1);
+        }
+        listeners.add(listener);
+    }
+
+    boolean hasListeners() {
+        return !listeners.isEmpty();
+    }
+
+    /** Whether it was made, and ended well. */
+    public boolean succeeded() {
+        return !skipped && !job.isCutOff() && (markedDone || (failure == null && !blamed));
+    }
+
+    /** Tells the behaviours that asked how it ended. */
+    public void report(boolean succeeded, Observers observers) {
+        for (IngressBehavior.OutcomeListener listener : listeners) {
+            Thread.interrupted(); // What the handler left was not meant for it.
+            try {
+                listener.ended(succeeded);
+            } catch (Throwable e) {
+                observers.onDispatchError(message, e);
+            }
+        }
     }
 }

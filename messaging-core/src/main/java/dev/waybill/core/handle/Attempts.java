@@ -6,6 +6,7 @@ import dev.waybill.SubscribeOptions;
 import dev.waybill.TryLaterException;
 import dev.waybill.core.dispatch.Job;
 import dev.waybill.core.dispatch.Processor;
+import dev.waybill.core.runtime.Futures;
 import dev.waybill.spi.Causes;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.TransportException;
@@ -55,7 +56,7 @@ final class Attempts<T> implements Processor {
                 conclude(attempts);
             }
         } finally {
-            attempts.forEach(Attempts::returnPermit);
+            attempts.forEach(this::end);
         }
     }
 
@@ -177,6 +178,21 @@ final class Attempts<T> implements Processor {
         if (attempt.permit == null
                 || attempt.permit.failed(attempt.job(), failure, options.retry().isPermanent(failure))) {
             fates.afterFailure(attempt, failure);
+        }
+    }
+
+    private void end(Attempt<T> attempt) {
+        returnPermit(attempt);
+        if (!attempt.hasListeners()) {
+            return;
+        }
+        if (attempt.succeeded() && handling.kind() == Handling.Kind.TRANSACTIONAL) {
+            Futures.whenDone(
+                    attempt.job().held().committed(),
+                    (committed, failure) ->
+                            services.callbacks().execute(() -> attempt.report(committed, services.observers())));
+        } else {
+            attempt.report(attempt.succeeded(), services.observers());
         }
     }
 

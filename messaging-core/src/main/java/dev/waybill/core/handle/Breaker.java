@@ -41,7 +41,7 @@ final class Breaker {
                         .clock(clock.withZone(ZoneOffset.UTC))
                         .slidingWindow(
                                 policy.slidingWindow(),
-                                policy.slidingWindow(),
+                                Integer.MAX_VALUE,
                                 CircuitBreakerConfig.SlidingWindowType.COUNT_BASED)
                         .failureRateThreshold(
                                 100) // A rate is only judged on a full window, so Permit applies the threshold.
@@ -138,15 +138,15 @@ final class Breaker {
             synchronized (Breaker.this) {
                 boolean othersSucceeded = job.failedAfter(successes);
                 boolean probing = machine.getState() == CircuitBreaker.State.HALF_OPEN;
-                if (spell == grantedIn && (permanent || (probing && othersSucceeded))) {
+                boolean mayOpen = probing || failures() + 1 >= policy.failureThreshold();
+                if (spell == grantedIn && (permanent || (mayOpen && othersSucceeded))) {
                     giveBack(); // The message is to blame.
                     return true;
                 }
                 if (use()) {
                     machine.onError(0, NANOSECONDS, failure);
                 }
-                if (spell == grantedIn
-                        && (probing || machine.getMetrics().getNumberOfFailedCalls() >= policy.failureThreshold())) {
+                if (spell == grantedIn && (probing || failures() >= policy.failureThreshold())) {
                     machine.transitionToOpenState();
                 }
                 return spell == grantedIn;
@@ -161,6 +161,10 @@ final class Breaker {
                     wake();
                 }
             }
+        }
+
+        private int failures() {
+            return machine.getMetrics().getNumberOfFailedCalls();
         }
 
         private boolean use() {

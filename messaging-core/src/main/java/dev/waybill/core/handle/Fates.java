@@ -48,11 +48,10 @@ final class Fates {
         }
         ReceivedMessage<?> message = attempt.message();
         Instant now = services.now();
-        Duration age = message.age(now);
-        if (message.expiry().filter(end -> !end.isAfter(now)).isEmpty()
-                && expiry.maxAge().filter(most -> age.compareTo(most) >= 0).isEmpty()) {
+        if (!message.isStale(expiry, now)) {
             return false;
         }
+        Duration age = message.age(now);
         if (expiry.drops() || !options.keepsDeadLetters()) {
             observers.onTtlExpired(message, age, expiry.listener());
             attempt.job().finish();

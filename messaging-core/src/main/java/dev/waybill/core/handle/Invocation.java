@@ -77,6 +77,7 @@ public final class Invocation<T> {
             Attempt<T> attempt = attempts.get(index);
             attempt.handed = null;
             attempt.failure = null;
+            attempt.blamed = false;
             attempt.skipped = attempt.job().isHeldBack();
             if (!attempt.skipped && isNested(index)) {
                 return;
@@ -144,6 +145,7 @@ public final class Invocation<T> {
 
     private static void blame(Attempt<?> attempt, Throwable failure, int suspects) {
         attempt.failure = failure;
+        attempt.blamed = true;
         attempt.suspects = suspects;
     }
 
@@ -172,6 +174,11 @@ public final class Invocation<T> {
         }
 
         @Override
+        public void onOutcome(IngressBehavior.OutcomeListener listener) {
+            attempts.get(index).listen(requireNonNull(listener, "listener"));
+        }
+
+        @Override
         public void proceed() throws Exception {
             proceedWith(message);
         }
@@ -188,6 +195,7 @@ public final class Invocation<T> {
             }
             reached.subList(reachedBefore, reached.size()).clear(); // A behaviour may go on more than once.
             attempts.get(index).handed = null;
+            attempts.get(index).blamed = false;
             reach(attempts.get(index), current);
             enter(index + 1);
             if (shared != null) {

@@ -15,8 +15,10 @@ import org.jspecify.annotations.Nullable;
 
 /** One subscription's way to its handler: the behaviour chain, once that is whole. */
 public final class Invoker {
-    /** How many behaviours may be entered at once, which a thread's stack has room for. */
-    private static final int DEEPEST = 1_000;
+    /**
+     * How many behaviours may be entered at once. Each takes about 1 KiB of a 1 MiB stack, and the handler needs most.
+     */
+    private static final int DEEPEST = 250;
 
     private final Services services;
     private final Subscription subscription;
@@ -62,8 +64,14 @@ public final class Invoker {
     }
 
     int largestBatch() {
-        List<IngressBehavior> behaviors = chain;
-        return behaviors == null || behaviors.isEmpty() ? Integer.MAX_VALUE : Math.max(1, DEEPEST / behaviors.size());
+        List<IngressBehavior> whole = chain;
+        int behaviors = whole != null
+                ? whole.size()
+                : own.size()
+                        + (services.ingress().isOpen()
+                                ? services.ingress().pass().size()
+                                : 0);
+        return behaviors == 0 ? Integer.MAX_VALUE : Math.max(1, DEEPEST / behaviors);
     }
 
     Subscription subscription() {

@@ -7,6 +7,7 @@ import dev.waybill.spi.Destination;
 import dev.waybill.spi.Parcel;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 
 /** A delivery that counts against its shard's window until it is finished. */
 public final class Held {
@@ -45,6 +46,11 @@ public final class Held {
     /** Sets what is to be sent in the transaction that acknowledges it, before it is finished. */
     public void attach(Map<Destination, List<Parcel>> sends) {
         output = sends;
+    }
+
+    /** Completes with whether the transaction that acknowledges it was committed. Ask once, before it is finished. */
+    public CompletableFuture<Boolean> committed() {
+        return shard.awaitCommit(this);
     }
 
     Map<Destination, List<Parcel>> output() {

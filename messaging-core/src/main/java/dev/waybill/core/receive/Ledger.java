@@ -82,6 +82,7 @@ final class Ledger {
     synchronized Set<Shard> disown(Set<Integer> ids) {
         Set<Shard> gone = leave(ids);
         gone.forEach(shard -> shard.owned = false);
+        gone.forEach(Shard::end);
         shards.keySet().removeAll(ids);
         finished.removeIf(held -> !held.shard().owned);
         if (leased != null) {

@@ -109,6 +109,7 @@ final class Session implements AutoCloseable {
 
     @Override
     public void close() {
+        ledger.disown(ledger.owned());
         receiver.close();
     }
 
@@ -136,6 +137,7 @@ final class Session implements AutoCloseable {
                         sends.computeIfAbsent(topic, same -> new ArrayList<>()).addAll(parcels)));
         try {
             receiver.commit(done, sends);
+            finished.forEach(held -> held.shard().committed(held));
         } catch (RuntimeException e) {
             failedCommit = e;
             throw e;

@@ -47,7 +47,7 @@ public final class Relays {
     private final Observers observers;
     private final Optional<Catalog> catalog;
     private final Patrol lookOut;
-    private final Set<String> sentTo = ConcurrentHashMap.newKeySet();
+    private final Map<String, Ladder> sentTo = new ConcurrentHashMap<>();
 
     // Guarded by this.
     private final Map<String, Relay> relays = new HashMap<>();
@@ -56,8 +56,10 @@ public final class Relays {
 
     /** One ladder's readers, by rung. */
     private static final class Relay {
-        final Ladder ladder;
-        final Topic<?> topic;
+        /** As they were last described, since a topic may be made afresh with other keying. */
+        volatile Ladder ladder;
+
+        volatile Topic<?> topic;
         final Map<Integer, Reader> readers = new HashMap<>();
         int subscriptions;
 
@@ -98,13 +100,15 @@ public final class Relays {
 
     /** A topic's readers may all be other clients, so its publisher runs the ladder too. */
     private void sentTo(Ladder ladder, Topic<?> topic) {
-        if (sentTo.add(ladder.target().name())) {
+        if (!ladder.equals(sentTo.put(ladder.target().name(), ladder))) {
             relay(ladder, topic);
         }
     }
 
     private synchronized Relay relay(Ladder ladder, Topic<?> topic) {
         Relay relay = relays.computeIfAbsent(ladder.target().name(), name -> new Relay(ladder, topic));
+        relay.ladder = ladder;
+        relay.topic = topic;
         if (!closed && !postponer.isNative()) {
             lookOut.start();
             lookOut.hurry();
@@ -113,9 +117,21 @@ public final class Relays {
     }
 
     private synchronized void release(Relay relay) {
+        relay.subscriptions--;
+        stopIfUnused(relay);
+    }
+
+    private synchronized void rungDeleted(Relay relay, int rung) {
+        relay.readers.remove(rung);
+        if (rung == 0) { // So was the topic.
+            sentTo.remove(relay.ladder.target().name());
+            stopIfUnused(relay);
+        }
+    }
+
+    private void stopIfUnused(Relay relay) {
         String name = relay.ladder.target().name();
-        if (--relay.subscriptions == 0 && !sentTo.contains(name)) {
-            relays.remove(name);
+        if (relay.subscriptions == 0 && !sentTo.containsKey(name) && relays.remove(name, relay)) {
             stop(relay);
         }
     }
@@ -173,9 +189,7 @@ public final class Relays {
 
             @Override
             public void deleted() {
-                synchronized (Relays.this) {
-                    relay.readers.remove(number);
-                }
+                rungDeleted(relay, number);
             }
         };
         Pump pump = new Pump(

@@ -2,6 +2,7 @@ package dev.waybill.core.send;
 
 import dev.waybill.Capability;
 import dev.waybill.EncodedMessage;
+import dev.waybill.InvalidMessageException;
 import dev.waybill.Receipt;
 import dev.waybill.Topic;
 import dev.waybill.core.runtime.Futures;
@@ -26,6 +27,9 @@ import java.util.function.BiConsumer;
  * {@link Ladder}.
  */
 public final class Postponer {
+    /** The longest delay, and a day for the clock of whoever encoded the message. */
+    private static final Duration FURTHEST = Duration.ofDays(31);
+
     private final Forwarder forwarder;
     private final Topology topology;
     private final Scheduler scheduler;
@@ -79,9 +83,14 @@ public final class Postponer {
      * later.
      */
     Leg route(Destination to, EncodedMessage message) {
-        Optional<Instant> due = DelayFormat.due(message);
+        Optional<Instant> due = DelayFormat.due(message.headers());
         if (due.isEmpty()) {
             return Leg.direct(to, message);
+        }
+        if (due.get().isAfter(scheduler.now().plus(FURTHEST))) {
+            throw new InvalidMessageException(
+                    "The %s is due at %s, and a delay is 30 days at most. Encode it with a nearer time."
+                            .formatted(message, due.get()));
         }
         forwarder.check(to, message);
         Ladder ladder = topology.names().delays(message.topic());

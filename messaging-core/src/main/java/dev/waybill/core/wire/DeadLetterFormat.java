@@ -97,13 +97,14 @@ public final class DeadLetterFormat {
         return Headers.time(letter.delivery().headers(), KEPT).orElseGet(read(letter)::time);
     }
 
-    /** The original's headers, with whatever of its id and time would not survive copying. */
+    /** The original's headers, with whatever of its id and times would not survive copying. */
     private static List<Header> identified(Envelope envelope) {
         List<Header> headers =
                 new ArrayList<>(EnvelopeWriter.keepingId(envelope.original()).headers());
         if (envelope.statedTime().isEmpty()) {
             headers.add(Header.of(Headers.KEPT_TIME, envelope.time().toString()));
         }
+        DelayFormat.due(envelope.delivery().headers()).map(DelayFormat::due).ifPresent(headers::add);
         return headers;
     }
 

@@ -11,7 +11,7 @@ import java.util.Optional;
 
 /** The headers of a message that waits on a ladder. Its key is one of them, so that it has no order to keep there. */
 public final class DelayFormat {
-    /** The time that its publisher asked for, which it keeps. */
+    /** The time that its publisher asked for, which it keeps for its age to count from. Readers are not shown it. */
     static final String DUE = Headers.OWN + "due";
 
     static final String PREFIX = Headers.OWN + "delay-";
@@ -27,8 +27,8 @@ public final class DelayFormat {
     }
 
     /** The time that a message's publisher asked for. */
-    public static Optional<Instant> due(EncodedMessage message) {
-        return Headers.time(message.headers(), DUE);
+    public static Optional<Instant> due(List<Header> headers) {
+        return Headers.time(headers, DUE);
     }
 
     /** The copy that waits on a rung until {@code leaves}, and on the ladder until {@code end}. */

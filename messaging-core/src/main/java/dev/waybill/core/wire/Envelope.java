@@ -150,6 +150,7 @@ public final class Envelope {
                         Headers.KEPT_TIME,
                         Headers.ATTEMPT,
                         DeadLetterFormat.PREFIX,
+                        DelayFormat.DUE,
                         DelayFormat.PREFIX);
             }
             read = parse(new EncodedMessage(source.topic(), id, delivery.key(), delivery.body(), headers));

@@ -51,8 +51,12 @@ public final class Headers {
 
     /** The last header of that name as an RFC 3339 time, unless it is malformed. */
     public static Optional<Instant> time(List<Header> headers, String name) {
+        return time(text(headers, name));
+    }
+
+    static Optional<Instant> time(Optional<String> rfc3339) {
         try {
-            return text(headers, name).map(text -> OffsetDateTime.parse(text).toInstant());
+            return rfc3339.map(text -> OffsetDateTime.parse(text).toInstant());
         } catch (DateTimeParseException malformed) {
             return Optional.empty();
         }

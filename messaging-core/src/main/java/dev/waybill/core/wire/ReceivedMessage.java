@@ -4,6 +4,7 @@ import static dev.waybill.spi.Text.quote;
 
 import dev.waybill.Codec;
 import dev.waybill.EncodedMessage;
+import dev.waybill.Expiry;
 import dev.waybill.Message;
 import dev.waybill.Position;
 import dev.waybill.Topic;
@@ -48,15 +49,18 @@ public final class ReceivedMessage<T> implements Message<T> {
 
     /** How long ago it was published, or fell due if it was delayed. */
     public Duration age(Instant now) {
-        Instant start = DelayFormat.due(encoded())
+        Instant start = DelayFormat.due(envelope.delivery().headers())
                 .filter(due -> !due.isAfter(now) && due.isAfter(time()))
                 .orElseGet(this::time);
         return start.isAfter(now) ? Duration.ZERO : Duration.between(start, now);
     }
 
-    /** When its publisher wanted it to expire. */
-    public Optional<Instant> expiry() {
-        return Headers.time(envelope.headers(), Headers.EXPIRY);
+    /** Whether its own time has run out, or it has reached the greatest age. */
+    public boolean isStale(Expiry expiry, Instant now) {
+        return Headers.time(envelope.text(Headers.EXPIRY))
+                        .filter(end -> !end.isAfter(now))
+                        .isPresent()
+                || expiry.maxAge().filter(most -> age(now).compareTo(most) >= 0).isPresent();
     }
 
     @Override

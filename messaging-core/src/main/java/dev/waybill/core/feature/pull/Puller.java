@@ -1,6 +1,9 @@
 package dev.waybill.core.feature.pull;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.waybill.ConfigurationException;
+import dev.waybill.Expiry;
 import dev.waybill.Message;
 import dev.waybill.MessageBroker;
 import dev.waybill.MessagingException;
@@ -9,6 +12,7 @@ import dev.waybill.PullOptions;
 import dev.waybill.SubscribeOptions;
 import dev.waybill.TryLaterException;
 import dev.waybill.core.dispatch.Grouping;
+import dev.waybill.core.dispatch.Job;
 import dev.waybill.core.handle.Handling;
 import dev.waybill.core.handle.Invocation;
 import dev.waybill.core.handle.LiveSubscription;
@@ -16,9 +20,7 @@ import dev.waybill.core.runtime.Failures;
 import dev.waybill.core.runtime.Futures;
 import dev.waybill.core.runtime.Scheduler;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Optional;
@@ -36,34 +38,25 @@ import org.jspecify.annotations.Nullable;
 public final class Puller<T> implements Pull<Message<T>> {
     private static final Optional<Throwable> SETTLED = Optional.empty();
 
+    /** Long enough for closing or a rebalance to take what is handed back. */
+    private static final Duration LEAVING = Duration.ofSeconds(1);
+
     private final Scheduler scheduler;
+    private final Expiry expiry;
     private final PullOptions options;
     private volatile @Nullable LiveSubscription subscription;
     private volatile @Nullable MessagingException startFailure;
 
     // Guarded by this.
-    private final Deque<Offer> offered = new ArrayDeque<>();
-    private final List<Offer> returned = new ArrayList<>();
-    private @Nullable Offer promised;
+    private final Shelf<T> offered = new Shelf<>();
+    private final List<Offer<T>> returned = new ArrayList<>();
+    private @Nullable Offer<T> promised;
     private CompletableFuture<Boolean> news = new CompletableFuture<>();
     private Thread reader = Thread.currentThread();
     private boolean ended;
 
-    private final class Offer {
-        final Message<T> message;
-        final CompletableFuture<Optional<Throwable>> verdict = new CompletableFuture<>();
-        boolean recalled;
-
-        Offer(Message<T> message) {
-            this.message = message;
-        }
-
-        void handBack() {
-            verdict.complete(Optional.of(new TryLaterException(Duration.ofSeconds(1))));
-        }
-    }
-
-    private Puller(Scheduler scheduler, PullOptions options) {
+    private Puller(Scheduler scheduler, Expiry expiry, PullOptions options) {
+        this.expiry = expiry;
         this.scheduler = scheduler;
         this.options = options;
     }
@@ -74,7 +67,7 @@ public final class Puller<T> implements Pull<Message<T>> {
             SubscribeOptions subscribing,
             PullOptions pulling,
             BiFunction<SubscribeOptions, Handling<T>, LiveSubscription> subscribe) {
-        Puller<T> pull = new Puller<>(scheduler, pulling);
+        Puller<T> pull = new Puller<>(scheduler, subscribing.expiry(), pulling);
         try {
             if (subscribing.handlerTimeout().isPresent()) {
                 throw new ConfigurationException("A pull has no handler to time. Leave out the handlerTimeout.");
@@ -93,29 +86,27 @@ public final class Puller<T> implements Pull<Message<T>> {
 
     /** The handler. */
     private void offer(Invocation<T> call) throws Throwable {
-        Offer offer = new Offer(call.message());
+        Offer<T> offer = new Offer<>(call);
         add(offer);
-        Futures.whenDone(call.attempt().job().standAside(), (asked, failure) -> recall(offer));
+        Futures.whenDone(offer.job.standAside(), (asked, failure) -> recall(offer));
         Optional<Throwable> failure = scheduler.join(offer.verdict);
         if (failure.isPresent()) {
             throw failure.get();
         }
     }
 
-    private synchronized void add(Offer offer) {
-        if (ended) {
-            offer.handBack();
-        } else {
-            offered.add(offer);
-            news.complete(true);
+    private synchronized void add(Offer<T> offer) {
+        if (ended || !offered.add(offer)) {
+            throw new TryLaterException(ended ? LEAVING : Shelf.BEHIND_A_FAILURE);
         }
+        news.complete(true);
     }
 
     /** Its partition is moving. If the reader has it, it counts as a running handler until the reader comes back. */
-    private synchronized void recall(Offer offer) {
+    private synchronized void recall(Offer<T> offer) {
         offer.recalled = true;
         if (offered.remove(offer)) {
-            offer.handBack();
+            offer.handBack(LEAVING);
         }
         news.complete(true);
     }
@@ -148,14 +139,18 @@ public final class Puller<T> implements Pull<Message<T>> {
             return null;
         }
         // The new owner cannot start until these are back, and the reader may be waiting for what only it would bring.
-        returned.stream().filter(offer -> offer.recalled).forEach(Offer::handBack);
+        returned.stream().filter(offer -> offer.recalled).forEach(offer -> offer.handBack(LEAVING));
         returned.removeIf(offer -> offer.recalled);
         if (returned.size() >= options.highWaterMark()) {
             throw new ConfigurationException(
                     "This pull has returned %d messages that are not settled, which is its high-water mark. Call settle(), or raise the mark."
                             .formatted(returned.size()));
         }
-        promised = offered.poll();
+        promised = offered.take();
+        while (promised != null && promised.isStale(expiry, scheduler.now())) {
+            promised.handBack(Duration.ZERO); // It has expired on the shelf, which its next go will find.
+            promised = offered.take();
+        }
         news = promised == null ? new CompletableFuture<>() : news;
         return promised == null ? news : null;
     }
@@ -182,7 +177,7 @@ public final class Puller<T> implements Pull<Message<T>> {
 
     @Override
     public Message<T> next() {
-        Offer offer = take();
+        Offer<T> offer = take();
         if (offer == null && hasNext()) {
             offer = take();
         }
@@ -193,8 +188,8 @@ public final class Puller<T> implements Pull<Message<T>> {
         return offer.message;
     }
 
-    private synchronized @Nullable Offer take() {
-        Offer offer = promised;
+    private synchronized @Nullable Offer<T> take() {
+        Offer<T> offer = promised;
         promised = null;
         if (offer != null) {
             returned.add(offer);
@@ -209,8 +204,20 @@ public final class Puller<T> implements Pull<Message<T>> {
     }
 
     @Override
-    public synchronized void fail(Message<T> message, Throwable cause) {
-        Offer offer = returned.stream()
+    public void fail(Message<T> message, Throwable cause) {
+        requireNonNull(cause, "cause");
+        Offer<T> offer = takeBack(message);
+        Futures.whenDone(offer.job.ended(), (done, failure) -> forgive(offer.job));
+        offer.verdict.complete(Optional.of(cause));
+    }
+
+    private synchronized void forgive(Job job) {
+        offered.forgive(job);
+        news.complete(true);
+    }
+
+    private synchronized Offer<T> takeBack(Message<T> message) {
+        Offer<T> offer = returned.stream()
                 .filter(each -> each.message.equals(message))
                 .findFirst()
                 .orElseThrow(
@@ -218,7 +225,8 @@ public final class Puller<T> implements Pull<Message<T>> {
                                 "The " + message
                                         + " is settled or handed back already, or is not from this pull. Fail a message before asking for the next."));
         returned.remove(offer);
-        offer.verdict.complete(Optional.of(cause));
+        offered.holdUpBehind(offer);
+        return offer;
     }
 
     @Override
@@ -238,11 +246,10 @@ public final class Puller<T> implements Pull<Message<T>> {
     /** When another thread closes the broker, the reader may still settle what it has. */
     private synchronized void end(boolean now) {
         ended = true;
-        offered.forEach(Offer::handBack);
-        offered.clear();
+        offered.takeAll().forEach(offer -> offer.handBack(LEAVING));
         if (now || Thread.currentThread().equals(reader)) {
-            returned.forEach(Offer::handBack);
-            Optional.ofNullable(promised).ifPresent(Offer::handBack);
+            returned.forEach(offer -> offer.handBack(LEAVING));
+            Optional.ofNullable(promised).ifPresent(offer -> offer.handBack(LEAVING));
         }
         news.complete(true);
     }

@@ -114,6 +114,7 @@ public final class Answerer<Q, R> implements Processor {
         Message<Q> request = attempt.message();
         AtomicReference<@Nullable R> answer = new AtomicReference<>();
         invoker.invoke(List.of(attempt), request, call -> answer.set(responder.respond(call.message())));
+        attempt.report(attempt.succeeded(), services.observers());
         Throwable failure = attempt.failure();
         Thread.interrupted();
         if (attempt.job().isCutOff()) {
