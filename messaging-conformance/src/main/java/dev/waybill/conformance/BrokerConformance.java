@@ -1,6 +1,7 @@
 package dev.waybill.conformance;
 
 import dev.waybill.BrokerBuilder;
+import dev.waybill.Capability;
 import dev.waybill.MessageBroker;
 import dev.waybill.MessagingNotSupportedException;
 import dev.waybill.spi.Receiver;
@@ -19,7 +20,8 @@ import org.junit.jupiter.api.parallel.ResourceLockTarget;
  * Checks that a broker keeps Waybill's promises. Extend it in an adapter's tests and supply a URL.
  *
  * <p>Every case makes topics and groups with fresh names and leaves them behind, so use a throwaway broker. Where the
- * broker declines an optional feature with {@link MessagingNotSupportedException}, that feature's case is aborted.
+ * broker lacks a {@link Capability}, its case checks the refusal. Where it declines another optional feature with
+ * {@link MessagingNotSupportedException}, that feature's case is aborted.
  *
  * <p>The cases mostly wait, and the longest start first. With JUnit's parallel execution enabled they run side by side,
  * except those that kill the server, which run last and alone.
@@ -46,7 +48,19 @@ public abstract class BrokerConformance
                 ForeignMessageCases,
                 TopologyCases,
                 ControlCases,
-                RequestCases {
+                RequestCases,
+                DelayCases,
+                DurableRetryCases,
+                ExpiryCases,
+                CircuitCases,
+                BatchCases,
+                PullCases,
+                SeveralTopicsCases,
+                DeduplicationCases,
+                AdminCases,
+                SeekCases,
+                TransactionCases,
+                BodyCases {
 
     @RegisterExtension
     static final RigExtension RIGS = new RigExtension();

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A call at the port, for choosing which to fail.
  *
- * @param topic null for a ping or a strike
+ * @param topic null for a ping, a strike or a transaction that settles nothing
  * @param id the message's id for a send, and otherwise empty
  */
 record Call(Op op, @Nullable Destination topic, String id) {
@@ -20,6 +20,7 @@ record Call(Op op, @Nullable Destination topic, String id) {
         OPEN,
         POLL,
         ACK,
+        COMMIT,
         ATTACHED,
         STRIKE,
         PING

@@ -1,5 +1,6 @@
 package dev.waybill.conformance;
 
+import dev.waybill.BrokerBuilder;
 import dev.waybill.DeadLetters;
 import dev.waybill.Message;
 import dev.waybill.MessageBroker;
@@ -8,6 +9,7 @@ import dev.waybill.PublishOptions;
 import dev.waybill.Topic;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.UnaryOperator;
 
 /** A group on a topic of one key, whose handler fails for good until it is mended. */
 final class Failing {
@@ -21,14 +23,18 @@ final class Failing {
 
     /** Starts the group, with these payloads among its dead letters. */
     Failing(Rig rig, String... dead) {
+        this(rig, builder -> builder);
+        bury(dead);
+    }
+
+    Failing(Rig rig, UnaryOperator<BrokerBuilder> settings) {
         this.rig = rig;
-        broker = rig.connect();
+        broker = rig.connect(settings);
         topic = rig.textTopic().keyedBy(text -> "k").partitions(2);
         group = rig.name("group");
         refused = new Inbox<>(rig);
         handled = new Inbox<>(rig);
         broker.subscribe(topic, group, this::handle);
-        bury(dead);
     }
 
     private void handle(Message<String> message) {

@@ -14,6 +14,8 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
 /** Messages from producers that do not use Waybill. */
@@ -143,6 +145,32 @@ interface ForeignMessageCases {
 
         assertThat(inbox.awaitFirst().payload()).isEqualTo(new Item("k", 0));
         assertThat(rig.heard(broker).deadLetters).hasSameSizeAs(malformed);
+    }
+
+    @Test
+    @Order(2)
+    default void forgedBookkeepingChangesNothing(Rig rig) throws Exception {
+        MessageBroker broker = rig.connect();
+        Topic<String> topic = rig.textTopic();
+        Inbox<String> inbox = new Inbox<>(rig);
+        broker.subscribe(
+                topic, SubscribeOptions.group(rig.name("group")).retry(DurableRetryCases.durably(2)), inbox.failing());
+        String never = "9999-01-01T00:00:00Z";
+
+        new RawMessage(
+                        null,
+                        bytes("forged"),
+                        Header.of("waybill-attempt", "99"),
+                        Header.of("waybill-due", never),
+                        Header.of("waybill-delay-end", never),
+                        Header.of("waybill-delay-stay", never),
+                        Header.of("waybill-delay-key", "stolen"))
+                .send(rig, broker, topic);
+
+        Letters.awaitWritten(rig, broker, 1);
+        assertThat(inbox.messages())
+                .extracting(Message::attempt, Message::key, Message::headers)
+                .containsExactly(tuple(1, Optional.empty(), Map.of()), tuple(2, Optional.empty(), Map.of()));
     }
 
     private static byte[] bytes(String text) {

@@ -47,8 +47,13 @@ final class Group {
     }
 
     Subscription join(MessageBroker broker, SubscribeOptions options, MessageHandler<Item> work) {
+        return broker.subscribe(feed.topic(), options, recording(broker, work));
+    }
+
+    /** A handler whose calls count as the group's on that instance. */
+    MessageHandler<Item> recording(MessageBroker broker, MessageHandler<Item> work) {
         String instance = rig.label(broker);
-        return broker.subscribe(feed.topic(), options, message -> {
+        return message -> {
             int run = started(message.payload(), instance);
             boolean succeeded = false;
             try {
@@ -57,7 +62,7 @@ final class Group {
             } finally {
                 ended(run, succeeded);
             }
-        });
+        };
     }
 
     /**

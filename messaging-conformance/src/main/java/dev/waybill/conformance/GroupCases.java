@@ -7,8 +7,6 @@ import dev.waybill.NoSubscribersException;
 import dev.waybill.StartAt;
 import dev.waybill.SubscribeOptions;
 import dev.waybill.Topic;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -140,7 +138,7 @@ interface GroupCases {
         MessageBroker broker = rig.connect();
         Topic<String> topic = oneKey(rig, broker);
         broker.publish(topic, "before");
-        StartAt between = StartAt.instant(instantApart(rig));
+        StartAt between = StartAt.instant(rig.instantApart());
         broker.publish(topic, "after");
 
         for (SubscribeOptions options :
@@ -156,7 +154,7 @@ interface GroupCases {
         Topic<String> topic = oneKey(rig, broker);
         broker.publish(topic, "before");
         SubscribeOptions options =
-                SubscribeOptions.group(rig.name("group")).startAt(StartAt.instant(instantApart(rig)));
+                SubscribeOptions.group(rig.name("group")).startAt(StartAt.instant(rig.instantApart()));
 
         Inbox<String> inbox = Rig.ifSupported(() -> rig.inbox(broker, topic, options));
         broker.publish(topic, "after");
@@ -222,13 +220,5 @@ interface GroupCases {
         Topic<String> topic = rig.textTopic().keyedBy(text -> "k").partitions(2);
         broker.admin().declare(topic, rig.name("keeper"));
         return topic;
-    }
-
-    /** An instant that is clearly after everything so far and before everything to come. */
-    private static Instant instantApart(Rig rig) {
-        Duration margin = Duration.ofMillis(50);
-        Instant instant = Instant.now().plus(margin);
-        rig.await("the clock has moved on", () -> Instant.now().isAfter(instant.plus(margin)));
-        return instant;
     }
 }

@@ -1,5 +1,6 @@
 package dev.waybill.conformance;
 
+import dev.waybill.Circuit;
 import dev.waybill.Message;
 import dev.waybill.MessagingObserver;
 import dev.waybill.MessagingObserver.Loss;
@@ -13,6 +14,8 @@ final class Heard implements MessagingObserver {
     final Queue<Duration> retryDelays = new ConcurrentLinkedQueue<>();
     final Queue<Message<?>> deadLetters = new ConcurrentLinkedQueue<>();
     final Queue<Loss> losses = new ConcurrentLinkedQueue<>();
+    final Queue<Message<?>> expired = new ConcurrentLinkedQueue<>();
+    final Queue<Circuit> circuits = new ConcurrentLinkedQueue<>();
 
     @Override
     public void onDispatchError(Message<?> message, Throwable error) {
@@ -27,6 +30,16 @@ final class Heard implements MessagingObserver {
     @Override
     public void onDeadLetter(Message<?> message, Throwable error) {
         deadLetters.add(message);
+    }
+
+    @Override
+    public void onTtlExpired(Message<?> message, Duration age) {
+        expired.add(message);
+    }
+
+    @Override
+    public void onCircuitChange(Circuit circuit) {
+        circuits.add(circuit);
     }
 
     @Override

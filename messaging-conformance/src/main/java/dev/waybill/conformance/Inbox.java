@@ -1,17 +1,23 @@
 package dev.waybill.conformance;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waybill.Message;
 import dev.waybill.MessageHandler;
+import java.io.IOException;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** A handler that keeps its messages. */
 final class Inbox<T> implements MessageHandler<T> {
     private final Rig rig;
     private final Queue<Message<T>> messages = new ConcurrentLinkedQueue<>();
+    private final Map<Message<T>, Instant> arrivals = new ConcurrentHashMap<>();
 
     Inbox(Rig rig) {
         this.rig = rig;
@@ -19,7 +25,21 @@ final class Inbox<T> implements MessageHandler<T> {
 
     @Override
     public void handle(Message<T> message) {
+        arrivals.put(message, Instant.now());
         messages.add(message);
+    }
+
+    /** A handler that keeps each message here and then fails. */
+    MessageHandler<T> failing() {
+        return message -> {
+            handle(message);
+            throw new IOException("Always.");
+        };
+    }
+
+    /** When one of its messages came. */
+    Instant arrival(Message<T> message) {
+        return requireNonNull(arrivals.get(message));
     }
 
     List<Message<T>> messages() {

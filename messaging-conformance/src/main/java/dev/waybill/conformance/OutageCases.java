@@ -96,6 +96,9 @@ interface OutageCases {
         Group group = rig.group(feed);
         Subscription subscription = group.join(broker, group.options().concurrency(4), message -> Thread.sleep(1));
         feed.publish(broker, 20, 50);
+        Topic<String> quiet = rig.textTopic();
+        String absent = rig.name("group");
+        DelayCases.leaveDelayed(rig, quiet, absent);
         Burst burst = new Burst(rig, feed);
         Gate halfway = rig.gate();
         Future<?> publishing = rig.start(() -> IntStream.range(0, 2_000).forEach(i -> {
@@ -119,11 +122,13 @@ interface OutageCases {
         Set<Item> refused = Burst.refused(burst.settle());
         awaitHealthy(rig, broker);
 
+        Inbox<String> delayed = rig.inbox(broker, quiet, SubscribeOptions.group(absent));
         History history = group.awaitAllAndMarkers(broker);
         assertThat(history.disorder()).isEmpty();
         assertThat(group.started().stream().filter(refused::contains))
                 .as("refused, yet delivered")
                 .isEmpty();
+        assertThat(delayed.awaitFirst().payload()).isEqualTo("delayed");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.waybill.conformance;
 
+import dev.waybill.Compression;
 import dev.waybill.Header;
 import dev.waybill.Position;
 import dev.waybill.conformance.Call.Op;
@@ -8,6 +9,7 @@ import dev.waybill.spi.Parcel;
 import dev.waybill.spi.Sender;
 import dev.waybill.spi.TransportException;
 import dev.waybill.spi.TransportException.Fault;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Optional;
@@ -131,6 +133,16 @@ final class Outflow {
         @Override
         public boolean allowsNoSubscribers() {
             return parcel.allowsNoSubscribers();
+        }
+
+        @Override
+        public @Nullable Instant due() {
+            return parcel.due();
+        }
+
+        @Override
+        public @Nullable Compression compression() {
+            return parcel.compression();
         }
 
         @Override

@@ -10,6 +10,7 @@ import dev.waybill.SubscribeOptions;
 import dev.waybill.Topic;
 import dev.waybill.spi.Text;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -152,6 +153,18 @@ final class Rig {
         eventually(() -> assertThat(condition.getAsBoolean())
                 .withFailMessage("waiting until %s", what)
                 .isTrue());
+    }
+
+    void awaitTime(Instant time) {
+        await("the clock has moved on", () -> Instant.now().isAfter(time));
+    }
+
+    /** An instant that is clearly after everything so far and before everything to come. */
+    Instant instantApart() {
+        Duration margin = Duration.ofMillis(50);
+        Instant instant = Instant.now().plus(margin);
+        awaitTime(instant.plus(margin));
+        return instant;
     }
 
     /** The future's value. It throws what the future failed with. */

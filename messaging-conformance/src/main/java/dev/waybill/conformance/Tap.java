@@ -8,10 +8,12 @@ import dev.waybill.conformance.Call.Op;
 import dev.waybill.spi.Destination;
 import dev.waybill.spi.Layout;
 import dev.waybill.spi.Ownership;
+import dev.waybill.spi.Parcel;
 import dev.waybill.spi.Receiver;
 import dev.waybill.spi.ReceiverSpec;
 import dev.waybill.spi.Sender;
 import dev.waybill.spi.Strikes;
+import dev.waybill.spi.Transactions;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportException;
 import dev.waybill.spi.TransportException.Fault;
@@ -156,8 +158,31 @@ final class Tap {
 
         @Override
         public <C> Optional<C> unwrap(Class<C> type) {
-            return super.unwrap(type)
-                    .map(real -> type == Strikes.class ? type.cast(new TappedStrikes((Strikes) real)) : real);
+            return super.unwrap(type).map(real -> {
+                if (type == Strikes.class) {
+                    return type.cast(new TappedStrikes((Strikes) real));
+                }
+                return type == Transactions.class ? type.cast(new TappedTransactions((Transactions) real)) : real;
+            });
+        }
+    }
+
+    private final class TappedTransactions implements Transactions {
+        private final Transactions real;
+
+        TappedTransactions(Transactions real) {
+            this.real = real;
+        }
+
+        @Override
+        public void prepare() {
+            real.prepare();
+        }
+
+        @Override
+        public void commit(Map<Destination, List<Parcel>> sends) {
+            check(new Call(Op.COMMIT, null));
+            real.commit(sends);
         }
     }
 

@@ -4,9 +4,11 @@ import dev.waybill.conformance.Call.Op;
 import dev.waybill.spi.Claims;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Destination;
+import dev.waybill.spi.Parcel;
 import dev.waybill.spi.Receiver;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -38,6 +40,13 @@ final class TappedReceiver extends ForwardingReceiver {
     public void ack(List<Delivery> done) {
         check(Op.ACK);
         super.ack(done);
+        intake.acked(done);
+    }
+
+    @Override
+    public void commit(List<Delivery> done, Map<Destination, List<Parcel>> sends) {
+        check(Op.COMMIT);
+        super.commit(done, sends);
         intake.acked(done);
     }
 

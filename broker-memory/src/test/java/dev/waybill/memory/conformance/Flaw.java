@@ -29,5 +29,19 @@ enum Flaw {
     /** Counts deliveries, but keeps no strike. */
     FORGOTTEN_STRIKES,
     /** Reports a send as stored, and again when it is. */
-    DOUBLE_REPORT
+    DOUBLE_REPORT,
+    /** Reports what is to wait on the broker as stored without sending it. */
+    DROPPED_REDELIVERY,
+    /** Claims to schedule messages, and delivers them at once. */
+    IGNORED_DUE,
+    /** Never finds the topics in which delayed messages wait. */
+    UNSEEN_DELAYS,
+    /** Moves a group to the beginning, whatever was asked. */
+    BLUNT_SEEK,
+    /** Says that every group is stopped. */
+    UNSEEN_MEMBERS,
+    /** Deletes no topic. */
+    IGNORED_DELETE,
+    /** Stores a transaction's output without acknowledging its input. */
+    HALF_COMMIT
 }

@@ -1,8 +1,10 @@
 package dev.waybill.memory.conformance;
 
+import dev.waybill.Capability;
 import dev.waybill.StartAt;
 import dev.waybill.conformance.ForwardingReceiver;
 import dev.waybill.conformance.ForwardingTransport;
+import dev.waybill.spi.Catalog;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Destination;
 import dev.waybill.spi.Destination.Kind;
@@ -11,12 +13,15 @@ import dev.waybill.spi.Ownership;
 import dev.waybill.spi.Parcel;
 import dev.waybill.spi.Receiver;
 import dev.waybill.spi.ReceiverSpec;
+import dev.waybill.spi.Seeker;
 import dev.waybill.spi.Sender;
 import dev.waybill.spi.Transport;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -28,6 +33,22 @@ final class FlawedTransport extends ForwardingTransport {
     FlawedTransport(Transport real, Flaw flaw) {
         super(real);
         this.flaw = flaw;
+    }
+
+    @Override
+    public Set<Capability> capabilities() {
+        return flaw == Flaw.IGNORED_DUE ? Set.of(Capability.NATIVE_DELAY) : super.capabilities();
+    }
+
+    @Override
+    public <C> Optional<C> unwrap(Class<C> type) {
+        if (type != Catalog.class && type != Seeker.class) {
+            return super.unwrap(type);
+        }
+        return Optional.of(type.cast(new FlawedCatalog(
+                super.unwrap(Catalog.class).orElseThrow(),
+                super.unwrap(Seeker.class).orElseThrow(),
+                flaw)));
     }
 
     @Override
@@ -52,7 +73,8 @@ final class FlawedTransport extends ForwardingTransport {
             @Override
             public void send(Parcel parcel) {
                 boolean dropped = (flaw == Flaw.DROPPED_SEND && sends.incrementAndGet() % 100 == 0)
-                        || (flaw == Flaw.DROPPED_LETTER && topic.kind() == Kind.DEAD_LETTERS);
+                        || (flaw == Flaw.DROPPED_LETTER && topic.kind() == Kind.DEAD_LETTERS)
+                        || (flaw == Flaw.DROPPED_REDELIVERY && topic.kind() == Kind.REDELIVERIES);
                 if (!dropped) {
                     real.send(parcel);
                 }
@@ -106,6 +128,11 @@ final class FlawedTransport extends ForwardingTransport {
                 case FORGOTTEN_ACK -> {}
                 default -> real.ack(done);
             }
+        }
+
+        @Override
+        public void commit(List<Delivery> done, Map<Destination, List<Parcel>> sends) {
+            real.commit(flaw == Flaw.HALF_COMMIT ? List.of() : done, sends);
         }
     }
 

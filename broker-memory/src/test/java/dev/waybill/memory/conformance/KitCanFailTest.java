@@ -33,7 +33,7 @@ class KitCanFailTest {
         REORDERING;        keyKeepsItsOrderAcrossPublishers;                           out of order: k
         DROPPED_SEND;      confirmedPublishesOutliveTheirPublisher;                    lost: k
         DROPPED_LETTER;    deadLetterKeepsTheOriginalAndTheCause;                      Expected size: 1 but was: 0
-        NO_DRAINING;       newcomerGetsNoKeyWhoseHandlerIsStillRunning;                repeated: k|cut off by the handover
+        NO_DRAINING;       newcomerGetsNoKeyWhoseHandlerIsStillRunning;                repeated: k|overlap: k|cut off by the handover
         UNSHARED_GROUP;    instancesShareAKeyedTopic;                                  repeated: k
         IGNORED_PAUSE;     subscriptionHoldsABoundedNumberOfMessages;                  messages held
         IGNORED_PAUSE;     subscriptionHoldsABoundedNumberOfBytes;                     bytes held
@@ -42,6 +42,16 @@ class KitCanFailTest {
         CRAMPED_LETTERS;   messageAtTheSizeLimitIsDeliveredDeadLetteredAndReplayed;    dead letters written
         FORGOTTEN_STRIKES; messageThatKeepsKillingItsProcessIsDeadLetteredWithoutItsNeighbours; deaths
         DOUBLE_REPORT;     receiptsDescribeTheMessagesInOrder;                         reported twice
+        EARLY_ACK;         delayOutlivesEveryInstance;                                 payloads delivered
+        EARLY_ACK;         leavingAPullEarlyHandsBackTheLastMessageAndTheRest;         what the pulls finished
+        REORDERING;        badMessageIsIsolatedAndKeysKeepTheirOrder;                  out of order: k
+        DROPPED_REDELIVERY; attemptCountOutlivesARestart;                              messages delivered
+        IGNORED_DUE;       delayedMessagesArriveIntactAndNeverEarly;                   the arrival of
+        UNSEEN_DELAYS;     delayOutlivesEveryInstance;                                 tries to pass the message on
+        BLUNT_SEEK;        stoppedGroupMovesToEitherEndOrToATime;                      from the end
+        UNSEEN_MEMBERS;    runningOrAbsentGroupCannotBeMoved;                          a running group's state
+        IGNORED_DELETE;    deletedGroupLosesItsPlaceAndItsDeadLettersOnThatTopicAlone; Expecting empty
+        HALF_COMMIT;       outputIsStoredOnceThroughFailuresAndACrash;                 repeated: k
         """)
     void flawIsCaught(Flaw flaw, String testCase, String reason) {
         Method method = Stream.of(BrokenBroker.class.getMethods())
