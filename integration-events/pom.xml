@@ -18,6 +18,10 @@
       <artifactId>messaging-api</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.waybill</groupId>
       <artifactId>broker-memory</artifactId>
       <scope>test</scope>

@@ -55,7 +55,7 @@ final class EventReader<T> {
         return type.name() + " " + versions + (adopted.isPresent() ? " and untyped as v" + adopted.getAsInt() : "");
     }
 
-    IntegrationEvent<T> read(Message<?> message) throws InterruptedException {
+    ReceivedEvent<T> read(Message<?> message) throws InterruptedException {
         int version = version(message);
         OptionalLong aggregateVersion = number(message, Envelope.AGGREGATE_VERSION);
         Object decoded;
@@ -63,9 +63,10 @@ final class EventReader<T> {
             decoded = requireNonNull(
                     codecs.get(version - oldest).decode((byte[]) message.payload()), "the codec returned null");
         } catch (Exception e) {
-            throw failed(MALFORMED, "its body is not " + type.name() + " v" + version, e);
+            throw failed(message, MALFORMED, "its body is not " + type.name() + " v" + version, e);
         }
-        return new ReceivedEvent<>(message, type, parse(upcast(decoded, version)), version, aggregateVersion);
+        return new ReceivedEvent<>(
+                message, type, parse(message, upcast(message, decoded, version)), version, aggregateVersion);
     }
 
     private int version(Message<?> message) {
@@ -74,6 +75,7 @@ final class EventReader<T> {
             return type.reading()
                     .adopted()
                     .orElseThrow(() -> forGood(
+                            message,
                             type,
                             MALFORMED,
                             "it states no version. Set its dataversion, or read it with adoptingUntyped.",
@@ -81,11 +83,11 @@ final class EventReader<T> {
         }
         long version = stated.getAsLong();
         if (version > type.version()) {
-            throw IntegrationEventRejectedException.tooNew(type, version);
+            throw IntegrationEventRejectedException.tooNew(message, type, version);
         }
         if (version < oldest) {
             String problem = "it is v%d, and this consumer reads %s. Add an upcaster.".formatted(version, coverage());
-            throw forGood(type, VERSION_MISMATCH, problem, null);
+            throw forGood(message, type, VERSION_MISMATCH, problem, null);
         }
         return (int) version;
     }
@@ -98,12 +100,16 @@ final class EventReader<T> {
                     : OptionalLong.of(Long.parseLong(text.get().strip()));
         } catch (NumberFormatException e) {
             throw forGood(
-                    type, MALFORMED, "its %s %s is not a whole number.".formatted(attribute, quote(text.get())), null);
+                    message,
+                    type,
+                    MALFORMED,
+                    "its %s %s is not a whole number.".formatted(attribute, quote(text.get())),
+                    null);
         }
     }
 
     @SuppressWarnings("unchecked") // The last step's result is checked against T's class.
-    private T upcast(Object decoded, int version) throws InterruptedException {
+    private T upcast(Message<?> message, Object decoded, int version) throws InterruptedException {
         Object payload = decoded;
         for (int step = version - oldest; step < upcasters.size(); step++) {
             try {
@@ -111,31 +117,35 @@ final class EventReader<T> {
                 payload = classes.get(step + 1).cast(next);
             } catch (Exception e) {
                 int from = oldest + step;
-                throw failed(PARSE, "upcasting %s from v%d to v%d failed".formatted(type.name(), from, from + 1), e);
+                throw failed(
+                        message,
+                        PARSE,
+                        "upcasting %s from v%d to v%d failed".formatted(type.name(), from, from + 1),
+                        e);
             }
         }
         return (T) payload;
     }
 
-    private T parse(T upcast) throws InterruptedException {
+    private T parse(Message<?> message, T upcast) throws InterruptedException {
         T payload = upcast;
         try {
             for (EventType.Step<? super T, ? extends T> parser : type.reading().parsers()) {
                 payload = requireNonNull(parser.apply(payload), "it returned null");
             }
         } catch (Exception e) {
-            throw failed(PARSE, "the parse step of " + type + " failed", e);
+            throw failed(message, PARSE, "the parse step of " + type + " failed", e);
         }
         return payload;
     }
 
     /** An interruption says nothing about the event, so it is no rejection. */
-    private IntegrationEventRejectedException failed(Reason reason, String problem, Exception cause)
+    private IntegrationEventRejectedException failed(Message<?> message, Reason reason, String problem, Exception cause)
             throws InterruptedException {
         if (cause instanceof InterruptedException interrupted) {
             throw interrupted;
         }
-        return forGood(type, reason, problem + ": " + printable(cause.toString()), cause);
+        return forGood(message, type, reason, problem + ": " + printable(cause.toString()), cause);
     }
 
     private <O> Topic<O> olderTopic(TypeToken<O> payload) {

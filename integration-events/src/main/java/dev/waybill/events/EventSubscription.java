@@ -1,19 +1,33 @@
 package dev.waybill.events;
 
 import dev.waybill.Subscription;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 
 /** A running {@link EventGroup}. Thread-safe, and usable from its own handlers. */
 public final class EventSubscription implements AutoCloseable {
     private final List<Subscription> subscriptions;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    EventSubscription(List<Subscription> subscriptions) {
+    private EventSubscription(List<Subscription> subscriptions) {
         this.subscriptions = List.copyOf(subscriptions);
     }
 
-    /** Its subscriptions, one for each topic. */
+    /** Starts all of them or none. */
+    static EventSubscription start(List<Supplier<Subscription>> subscribers) {
+        List<Subscription> started = new ArrayList<>();
+        try {
+            subscribers.forEach(subscriber -> started.add(subscriber.get()));
+        } catch (RuntimeException e) {
+            new EventSubscription(started).close();
+            throw e;
+        }
+        return new EventSubscription(started);
+    }
+
+    /** Its subscriptions, one for each topic, or one for a pattern. */
     public List<Subscription> subscriptions() {
         return subscriptions;
     }

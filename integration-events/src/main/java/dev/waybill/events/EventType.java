@@ -2,6 +2,7 @@ package dev.waybill.events;
 
 import dev.waybill.Codec;
 import dev.waybill.CodecFactory;
+import dev.waybill.Compression;
 import dev.waybill.Topic;
 import dev.waybill.TypeToken;
 import java.util.function.Function;
@@ -41,6 +42,9 @@ public sealed interface EventType<T> permits EventTypeValue {
 
     /** Lets a publish succeed on a broker that discards it because no group exists. */
     EventType<T> allowingNoSubscribers();
+
+    /** Compresses the events that are published through this contract; see {@link Topic#compression(Compression)}. */
+    EventType<T> compression(Compression compression);
 
     /** Uses this codec for the current version, instead of the broker's. Older versions are not affected. */
     EventType<T> codec(Codec<T> codec);

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.waybill.Codec;
 import dev.waybill.CodecFactory;
+import dev.waybill.Compression;
 import dev.waybill.ConfigurationException;
 import dev.waybill.Topic;
 import dev.waybill.TypeToken;
@@ -51,6 +52,11 @@ record EventTypeValue<T>(String name, int version, Topic<T> topic, Envelope<T> e
     @Override
     public EventType<T> allowingNoSubscribers() {
         return with(topic.allowingNoSubscribers());
+    }
+
+    @Override
+    public EventType<T> compression(Compression compression) {
+        return with(topic.compression(compression));
     }
 
     @Override

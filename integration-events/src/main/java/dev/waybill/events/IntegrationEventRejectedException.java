@@ -1,5 +1,6 @@
 package dev.waybill.events;
 
+import dev.waybill.Message;
 import dev.waybill.MessagingException;
 import org.jspecify.annotations.Nullable;
 
@@ -15,9 +16,14 @@ public final class IntegrationEventRejectedException extends MessagingException 
     private final boolean permanent;
 
     private IntegrationEventRejectedException(
-            EventType<?> expected, Reason reason, boolean permanent, String problem, @Nullable Throwable cause) {
-        super("Rejected a message on %s (%s): %s".formatted(expected.topic().name(), reason, problem), cause);
-        this.topic = expected.topic().name();
+            Message<?> message,
+            EventType<?> expected,
+            Reason reason,
+            boolean permanent,
+            String problem,
+            @Nullable Throwable cause) {
+        super("Rejected a message on %s (%s): %s".formatted(message.topic(), reason, problem), cause);
+        this.topic = message.topic();
         this.expectedType = expected.name();
         this.expectedVersion = expected.version();
         this.reason = reason;
@@ -25,13 +31,13 @@ public final class IntegrationEventRejectedException extends MessagingException 
     }
 
     static IntegrationEventRejectedException forGood(
-            EventType<?> expected, Reason reason, String problem, @Nullable Throwable cause) {
-        return new IntegrationEventRejectedException(expected, reason, true, problem, cause);
+            Message<?> message, EventType<?> expected, Reason reason, String problem, @Nullable Throwable cause) {
+        return new IntegrationEventRejectedException(message, expected, reason, true, problem, cause);
     }
 
-    static IntegrationEventRejectedException tooNew(EventType<?> expected, long version) {
+    static IntegrationEventRejectedException tooNew(Message<?> message, EventType<?> expected, long version) {
         String problem = "it is v%d, and this consumer has %s. Upgrade the consumer.".formatted(version, expected);
-        return new IntegrationEventRejectedException(expected, Reason.VERSION_MISMATCH, false, problem, null);
+        return new IntegrationEventRejectedException(message, expected, Reason.VERSION_MISMATCH, false, problem, null);
     }
 
     /** The topic's name. */

@@ -7,6 +7,7 @@ import dev.waybill.MessageBroker;
 import dev.waybill.PublishOptions;
 import dev.waybill.Receipt;
 import dev.waybill.SubscribeOptions;
+import dev.waybill.Transaction;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -35,6 +36,11 @@ public final class IntegrationEvents {
         return new EventGroup(broker, requireNonNull(options, "options"));
     }
 
+    /** Starts describing a bridge from the application's own bus to the broker. */
+    public EventBridge.Builder bridge() {
+        return new EventBridge.Builder(this);
+    }
+
     /** Publishes with default options. */
     public <T> Receipt publish(EventType<T> type, T payload) {
         return publish(type, payload, PublishOptions.defaults());
@@ -59,6 +65,16 @@ public final class IntegrationEvents {
      */
     public <T> CompletableFuture<Receipt> publishAsync(EventType<T> type, T payload, PublishOptions options) {
         return broker.publishAsync(type.topic(), payload, seal(type, payload, options));
+    }
+
+    /** Adds an event to a transaction, with default options. */
+    public <T> void publish(Transaction transaction, EventType<T> type, T payload) {
+        publish(transaction, type, payload, PublishOptions.defaults());
+    }
+
+    /** Adds an event to a transaction, as {@link Transaction#publish} does a message. */
+    public <T> void publish(Transaction transaction, EventType<T> type, T payload, PublishOptions options) {
+        transaction.publish(type.topic(), payload, seal(type, payload, options));
     }
 
     /** The first half of a publish, as {@link MessageBroker#encode}, for an event that is forwarded later. */

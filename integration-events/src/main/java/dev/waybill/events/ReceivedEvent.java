@@ -13,6 +13,11 @@ record ReceivedEvent<T>(
         Message<?> message, EventType<T> contract, T payload, int publishedVersion, OptionalLong aggregateVersion)
         implements IntegrationEvent<T> {
 
+    /** The message that the engine knows an event by. */
+    static Message<?> carrier(Message<?> event) {
+        return event instanceof ReceivedEvent<?> received ? received.message() : event;
+    }
+
     @Override
     public String type() {
         return contract.name();
