@@ -72,6 +72,11 @@ final class VirtualScheduler implements Scheduler {
         return () -> {};
     }
 
+    @Override
+    public boolean isReal() {
+        return false;
+    }
+
     /** Jitter would make the number of attempts in an advance a matter of chance. */
     @Override
     public RetryPolicy adapt(RetryPolicy policy) {

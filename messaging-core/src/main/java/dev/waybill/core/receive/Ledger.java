@@ -37,6 +37,7 @@ final class Ledger {
     private Set<Integer> paused = Set.of();
     private boolean pausedIsStale;
     private boolean fetching = true;
+    private boolean eager;
 
     /** {@code certain} says whether ownership is beyond doubt, on any thread. */
     Ledger(Destination topic, Window window, Runnable wakePump, BooleanSupplier certain) {
@@ -49,6 +50,11 @@ final class Ledger {
     /** Holds only as much as this appetite, within the window. */
     synchronized void limitTo(Appetite limit) {
         appetite = limit;
+    }
+
+    /** Wakes the pump as soon as there is something to acknowledge. */
+    synchronized void wakeWhenFinished() {
+        eager = true;
     }
 
     /** Keeps track of each message, for {@link #dueForRenewal}. */
@@ -142,7 +148,7 @@ final class Ledger {
                 appetite.starved(System.nanoTime());
             }
         }
-        return resume(shard);
+        return resume(shard) || (eager && finished.size() == 1);
     }
 
     void setResting(Held held, boolean resting) {

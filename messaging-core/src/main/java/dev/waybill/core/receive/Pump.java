@@ -47,6 +47,7 @@ public final class Pump {
     private volatile @Nullable Thread thread;
     private volatile @Nullable Session session;
     private volatile boolean fetching = true;
+    private volatile boolean eager;
     private volatile @Nullable Throwable trouble;
 
     /** Hears what happens to a pump, on its thread. */
@@ -102,6 +103,7 @@ public final class Pump {
 
     /** Starts the thread. */
     public void start(Scheduler scheduler) {
+        eager = !scheduler.isReal() || settling == Settling.IN_TRANSACTIONS;
         thread = scheduler.startThread("receive-" + spec.topic().name(), this::run);
     }
 
@@ -229,7 +231,7 @@ public final class Pump {
     }
 
     private void receive(ReceiverSpec what) {
-        try (Session open = new Session(transport, what, sink, listener, settling)) {
+        try (Session open = new Session(transport, what, sink, listener, settling, eager)) {
             session = open;
             try {
                 pump(open);

@@ -41,8 +41,18 @@ final class Session implements AutoCloseable {
     private final Pump.Settling settling;
     private @Nullable RuntimeException failedCommit;
 
-    /** Opens the receiver, on the thread that will use it. */
-    Session(Transport transport, ReceiverSpec spec, Sink sink, Pump.Listener listener, Pump.Settling settling) {
+    /**
+     * Opens the receiver, on the thread that will use it.
+     *
+     * @param eager whether a finished message ends the poll, and does not wait for it to end
+     */
+    Session(
+            Transport transport,
+            ReceiverSpec spec,
+            Sink sink,
+            Pump.Listener listener,
+            Pump.Settling settling,
+            boolean eager) {
         this.settling = settling;
         this.grouped = spec.group() != null;
         this.sink = sink;
@@ -54,6 +64,9 @@ final class Session implements AutoCloseable {
                 .orElse(null);
         this.shared = receiver.isShared();
         this.renewAfterNanos = receiver.lease().toNanos() / 3;
+        if (eager) {
+            ledger.wakeWhenFinished();
+        }
         if (shared) {
             ledger.limitTo(new Appetite(sink.concurrency(), System.nanoTime()));
         }

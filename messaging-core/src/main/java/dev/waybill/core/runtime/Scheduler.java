@@ -22,6 +22,11 @@ public interface Scheduler extends Executor, AutoCloseable {
     /** A monotonic reading, for measuring. */
     long nanoTime();
 
+    /** Whether time passes by itself, so that a poll ends without being woken. */
+    default boolean isReal() {
+        return true;
+    }
+
     /** The policy as it applies on this clock. */
     default RetryPolicy adapt(RetryPolicy policy) {
         return policy;
