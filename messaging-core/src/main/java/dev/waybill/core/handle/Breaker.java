@@ -39,10 +39,8 @@ final class Breaker {
                 "waybill",
                 CircuitBreakerConfig.custom()
                         .clock(clock.withZone(ZoneOffset.UTC))
-                        .slidingWindow(
-                                policy.slidingWindow(),
-                                Integer.MAX_VALUE,
-                                CircuitBreakerConfig.SlidingWindowType.COUNT_BASED)
+                        .slidingWindowSize(policy.slidingWindow())
+                        .minimumNumberOfCalls(Integer.MAX_VALUE) // Or it would be half open for no more than a window.
                         .failureRateThreshold(
                                 100) // A rate is only judged on a full window, so Permit applies the threshold.
                         .waitDurationInOpenState(policy.recoveryTime().plusMillis(1))
