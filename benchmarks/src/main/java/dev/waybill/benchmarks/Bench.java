@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 
 /** Runs the contenders in turn against one broker, each warmed up, and prints how they compare. */
 public final class Bench {
@@ -66,6 +65,7 @@ public final class Bench {
                     case BLOCKING -> measure(work, plan.keys().get(0), workers);
                     case SLOW -> measure(work, SLOW_KEYS, api);
                     case REQUESTS -> measure(work, 0, api);
+                    default -> measure(work, plan.keys().get(0), api);
                 }
             }
         } finally {
@@ -77,16 +77,21 @@ public final class Bench {
     private void measure(Work work, int keys, List<WorkerProcess> contenders) {
         Report report = new Report();
         List<WorkerProcess> turns = new ArrayList<>(contenders);
-        int messages = work == Work.BLOCKING ? 500 : (int) Math.min(20_000, MOST_BYTES_IN_A_ROUND / 10 / plan.bytes());
-        for (int round = topics == 0 ? -FIRST_WARM_UP_ROUNDS : -WARM_UP_ROUNDS; round < plan.rounds(); round++) {
+        int messages = work == Work.BLOCKING || work == Work.TOMBSTONES
+                ? 500
+                : (int) Math.min(20_000, MOST_BYTES_IN_A_ROUND / 10 / plan.bytes());
+        for (int round = work == Work.WAITING ? -2 : topics == 0 ? -FIRST_WARM_UP_ROUNDS : -WARM_UP_ROUNDS;
+                round < plan.rounds();
+                round++) {
             long slowest = 1;
             for (WorkerProcess worker : turns) {
                 Load load = new Load("bench-" + run + "-" + topics++, messages, keys, plan.bytes(), 0);
-                for (Map.Entry<String, Cost> cost : worker.run(work, load).entrySet()) {
-                    slowest = Math.max(slowest, cost.getValue().nanos());
-                    if (round >= 0) {
-                        report.add(cost.getKey(), worker.name(), messages, cost.getValue());
-                    }
+                Answer answer = worker.run(work, load);
+                for (Answer.Measurement each : answer.measurements) {
+                    slowest = Math.max(slowest, each.cost().nanos());
+                }
+                if (round >= 0) {
+                    report.add(worker.name(), messages, answer);
                 }
             }
             if (round < 0) {

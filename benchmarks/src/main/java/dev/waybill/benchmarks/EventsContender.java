@@ -11,7 +11,7 @@ final class EventsContender extends ApiContender {
         super(url);
     }
 
-    private static EventType<Order> type(Load load) {
+    static EventType<Order> type(Load load) {
         EventType<Order> type = EventType.of("order.placed", 1, Order.class).on(load.topic());
         return load.keyed() ? type.keyedBy(Order::customer) : type;
     }

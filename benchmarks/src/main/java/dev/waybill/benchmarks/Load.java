@@ -25,6 +25,14 @@ public record Load(String topic, int messages, int keys, int bytes, int first) {
         return keys > 0;
     }
 
+    Load on(String other) {
+        return new Load(other, messages, keys, bytes, first);
+    }
+
+    Load firstOnly() {
+        return new Load(topic, 1, keys, bytes, first);
+    }
+
     /** All but the first order. */
     Load rest() {
         return new Load(topic, messages - 1, keys, bytes, first + 1);

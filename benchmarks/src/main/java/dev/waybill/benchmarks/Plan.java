@@ -30,6 +30,8 @@ record Plan(
     static final String USAGE = """
       Usage: scripts/bench BROKER|URL [--NAME=VALUE]...
         --work=throughput,blocking,slow,requests
+                                or features, each beside the plain way: batches, pull, pattern, expiry, circuit, dedup,
+                                retry, delay, waiting, transactions, compression, tombstones, bridge, admin
         --contenders=bare,api,batch,events
         --keys=1000,0     key counts, where 0 is an unkeyed topic
         --bytes=256       the size of each JSON payload

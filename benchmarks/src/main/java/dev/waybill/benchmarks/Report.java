@@ -13,9 +13,11 @@ final class Report {
     /** What 1,000 keys allow with a 5 ms handler. */
     private static final double SLOW_CEILING = 200_000;
 
-    private static final String ROW = "%-18s %7s  %-7s %11s %17s %9s  %s%n";
+    private static final String ROW = "%-18s %7s  %-9s %11s %17s %9s  %s%n";
 
     private final Map<String, Map<String, List<Sample>>> samples = new LinkedHashMap<>();
+
+    private final List<String> notes = new ArrayList<>();
 
     private record Sample(double perSecond, double cpuMicros) {}
 
@@ -23,24 +25,31 @@ final class Report {
         System.out.printf(ROW, "work", "keys", "through", "messages/s", "range", "CPU us", "ratio");
     }
 
-    void add(String measurement, String contender, int messages, Cost cost) {
-        samples.computeIfAbsent(measurement, name -> new LinkedHashMap<>())
-                .computeIfAbsent(contender, name -> new ArrayList<>())
-                .add(new Sample(messages * 1e9 / cost.nanos(), cost.cpuNanos() / 1e3 / messages));
+    void add(String contender, int messages, Answer answer) {
+        for (Answer.Measurement each : answer.measurements) {
+            String[] name = each.name().split("/", 2);
+            int count = each.count() > 0 ? each.count() : messages;
+            samples.computeIfAbsent(name[0], same -> new LinkedHashMap<>())
+                    .computeIfAbsent(name.length > 1 ? name[1] : contender, same -> new ArrayList<>())
+                    .add(new Sample(
+                            count * 1e9 / each.cost().nanos(), each.cost().cpuNanos() / 1e3 / count));
+        }
+        notes.addAll(answer.notes);
     }
 
     void print(int keys) {
         samples.forEach((measurement, contenders) -> contenders.forEach((contender, rounds) -> {
             List<Double> rates = rounds.stream().map(Sample::perSecond).toList();
-            List<Sample> bare = contenders.get("bare");
+            String yardstick = contenders.containsKey("plain") ? "plain" : "bare";
+            List<Sample> base = contenders.get(yardstick);
             String ratio = measurement.equals("5ms-handler")
                     ? "%.2fx the keys' limit".formatted(median(rates.stream()) / SLOW_CEILING)
-                    : bare == null || contender.equals("bare")
+                    : base == null || contender.equals(yardstick)
                             ? ""
-                            : "%.2fx bare"
+                            : ("%.2fx " + yardstick)
                                     .formatted(median(IntStream.range(0, rates.size())
                                             .mapToObj(round -> rates.get(round)
-                                                    / bare.get(round).perSecond())));
+                                                    / base.get(round).perSecond())));
             System.out.printf(
                     ROW,
                     measurement,
@@ -51,6 +60,7 @@ final class Report {
                     "%.2f".formatted(median(rounds.stream().map(Sample::cpuMicros))),
                     ratio);
         }));
+        notes.forEach(note -> System.out.println("  " + note));
     }
 
     private static double median(Stream<Double> values) {

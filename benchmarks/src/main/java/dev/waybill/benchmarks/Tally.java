@@ -20,6 +20,10 @@ public final class Tally {
         this.seen = new AtomicIntegerArray(load.messages());
     }
 
+    static Tally inAnyOrder(Load load) {
+        return new Tally(new Load(load.topic(), load.messages(), 0, load.bytes(), load.first()));
+    }
+
     /** Checks an order off. The clock runs from the first to the last, so joining a group is not timed. */
     public void accept(Order order) {
         int number = order.number();

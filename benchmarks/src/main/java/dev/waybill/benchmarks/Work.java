@@ -1,6 +1,6 @@
 package dev.waybill.benchmarks;
 
-/** What one round does. Each gives one or two measurements. */
+/** What one round does. */
 enum Work {
     /** Publishes a backlog, then consumes it. */
     THROUGHPUT,
@@ -9,5 +9,25 @@ enum Work {
     /** Consumes a backlog with a 5 ms handler. */
     SLOW,
     /** Asks and answers from 64 callers. */
-    REQUESTS
+    REQUESTS,
+
+    // The rest are features, each beside the plain way to do the same work.
+    BATCHES,
+    PULL,
+    PATTERN,
+    EXPIRY,
+    CIRCUIT,
+    DEDUP,
+    RETRY,
+    DELAY,
+    WAITING,
+    TRANSACTIONS,
+    COMPRESSION,
+    TOMBSTONES,
+    BRIDGE,
+    ADMIN;
+
+    boolean isFeature() {
+        return compareTo(BATCHES) >= 0;
+    }
 }

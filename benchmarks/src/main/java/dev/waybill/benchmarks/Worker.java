@@ -8,11 +8,9 @@ import java.io.InputStreamReader;
 
 /**
  * One contender's JVM, so that none shapes another's compiled code or heap. It reads a round from each line of its
- * input, and answers with a line of {@code name nanos cpuNanos} triples.
+ * input, and answers with an {@link Answer}.
  */
 public final class Worker {
-    /** Starts each answer, since a profiler may print too. */
-    static final String ANSWER = "measured ";
 
     private Worker() {}
 
@@ -28,7 +26,7 @@ public final class Worker {
                         Integer.parseInt(words[3]),
                         Integer.parseInt(words[4]),
                         0);
-                System.out.println(ANSWER + run(contender, Work.valueOf(words[0]), load));
+                System.out.println(run(contender, Work.valueOf(words[0]), load).line());
             }
         }
     }
@@ -42,11 +40,14 @@ public final class Worker {
         };
     }
 
-    private static String run(Contender contender, Work work, Load load) throws Exception {
+    private static Answer run(Contender contender, Work work, Load load) throws Exception {
+        if (work.isFeature()) {
+            return new Features((ApiContender) contender, load).run(work);
+        }
         Tally tally = new Tally(load);
         if (work == Work.REQUESTS) {
             ((ApiContender) contender).request(load, tally);
-            return line("request-reply", tally.cost());
+            return new Answer().add("request-reply", tally.cost());
         }
         contender.prepare(load);
         contender.publishOne(load, load.orders().iterator().next()); // Opens whatever is opened on first use.
@@ -61,16 +62,12 @@ public final class Worker {
         Cost publishing = Cost.now().since(start);
         if (work == Work.SLOW) {
             ((ApiContender) contender).consumeSlowly(load, tally);
-            return line("5ms-handler", tally.cost());
+            return new Answer().add("5ms-handler", tally.cost());
         }
         contender.consume(load, tally);
         Cost consuming = tally.cost();
         return work == Work.BLOCKING
-                ? line("blocking-publish", publishing)
-                : line("publish", publishing) + " " + line("consume", consuming);
-    }
-
-    private static String line(String name, Cost cost) {
-        return name + " " + cost.nanos() + " " + cost.cpuNanos();
+                ? new Answer().add("blocking-publish", publishing)
+                : new Answer().add("publish", publishing).add("consume", consuming);
     }
 }

@@ -8,9 +8,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 
 /** A {@link Worker} as the benchmark drives it. It ends when its input does. */
 final class WorkerProcess implements AutoCloseable {
@@ -44,19 +42,14 @@ final class WorkerProcess implements AutoCloseable {
         return name;
     }
 
-    /** Runs a round, and returns each measurement's cost. */
-    Map<String, Cost> run(Work work, Load load) {
+    /** Runs a round, and returns what it measured. */
+    Answer run(Work work, Load load) {
         rounds.printf("%s %s %d %d %d%n", work, load.topic(), load.messages(), load.keys(), load.bytes());
         String answer = answers.lines()
-                .filter(line -> line.startsWith(Worker.ANSWER))
+                .filter(line -> line.startsWith(Answer.PREFIX))
                 .findFirst()
                 .orElseThrow(() -> new IllegalStateException("The " + name + " contender failed."));
-        String[] words = answer.substring(Worker.ANSWER.length()).split(" ", -1);
-        Map<String, Cost> costs = new LinkedHashMap<>();
-        for (int i = 0; i < words.length; i += 3) {
-            costs.put(words[i], new Cost(Long.parseLong(words[i + 1]), Long.parseLong(words[i + 2])));
-        }
-        return costs;
+        return Answer.parse(answer);
     }
 
     @Override
