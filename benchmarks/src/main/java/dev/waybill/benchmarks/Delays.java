@@ -64,7 +64,6 @@ final class Delays {
         answer.note("heap: %+.1f MB with 50,000 waiting, %+.1f MB with 100,000"
                 .formatted((halfFull - empty) / 1e6, (full - empty) / 1e6));
         noteLateness(topic);
-        broker.admin().deleteTopic(live.topic());
     }
 
     private void publish(Load load, Topic<Order> topic, Duration delay) throws Exception {

@@ -39,7 +39,7 @@ final class Features {
     private final MessageBroker broker;
     private final Load round;
     private final Answer answer = new Answer();
-    private int topics;
+    private final List<String> topics = new ArrayList<>();
 
     /** Some work on a load, whose topic and group have been declared. */
     interface Step {
@@ -84,12 +84,14 @@ final class Features {
             case ADMIN -> admin();
             default -> throw new IllegalArgumentException(work + " is no feature.");
         }
+        topics.forEach(broker.admin()::deleteTopic);
         return answer;
     }
 
     /** The round's messages, on a fresh topic with its group. */
     Load fresh() {
-        Load load = round.on(round.topic() + "-" + topics++);
+        Load load = round.on(round.topic() + "-" + topics.size());
+        topics.add(load.topic());
         api.prepare(load);
         return load;
     }
