@@ -152,6 +152,8 @@ interface ForeignMessageCases {
     default void forgedBookkeepingChangesNothing(Rig rig) throws Exception {
         MessageBroker broker = rig.connect();
         Topic<String> topic = rig.textTopic();
+        Topic<String> onward = rig.textTopic();
+        Inbox<String> forwarded = rig.inbox(broker, onward);
         Inbox<String> inbox = new Inbox<>(rig);
         broker.subscribe(
                 topic, SubscribeOptions.group(rig.name("group")).retry(DurableRetryCases.durably(2)), inbox.failing());
@@ -171,6 +173,8 @@ interface ForeignMessageCases {
         assertThat(inbox.messages())
                 .extracting(Message::attempt, Message::key, Message::headers)
                 .containsExactly(tuple(1, Optional.empty(), Map.of()), tuple(2, Optional.empty(), Map.of()));
+        broker.forward(inbox.awaitFirst().encoded().to(onward));
+        assertThat(forwarded.awaitFirst().attempt()).isEqualTo(1);
     }
 
     private static byte[] bytes(String text) {
