@@ -21,6 +21,7 @@ import dev.waybill.events.EventBridge;
 import dev.waybill.events.EventType;
 import dev.waybill.events.IntegrationEvents;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.Iterator;
 import java.util.List;
