@@ -83,9 +83,14 @@ final class PullReceiver implements Receiver {
         this.nextWatch = Deadline.after(watchInterval);
         this.demand = window.messages();
         this.leases = new Leases(line, mailbox, lease);
-        // The emulator goes on filling a waiting pull after it is cancelled, which would strand messages.
+        // The emulator goes on filling a waiting pull after it is cancelled, which would strand messages. It
+        // hands out little of an ordered subscription at a time, so further pulls would mostly come back empty.
         this.pulls = new Pulls(
-                line, mailbox, sifting ? 1 : MOST_PULLS, !emulated, (messages, at) -> admit(leases.take(messages, at)));
+                line,
+                mailbox,
+                sifting || (emulated && ordered) ? 1 : MOST_PULLS,
+                !emulated,
+                (messages, at) -> admit(leases.take(messages, at)));
         this.acks = new Acks(
                 line,
                 ordered,

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Pulls {
     private static final int MOST_MESSAGES = 1_000;
-    private static final long SHORTEST_REST = Duration.ofMillis(1).toNanos();
+    private static final long SHORTEST_REST = Duration.ofMillis(1).toNanos() / 5;
     private static final long LONGEST_REST = Duration.ofMillis(500).toNanos();
 
     /** A pull that fails now and then is routine, and holds no handler back. */
@@ -36,6 +36,7 @@ final class Pulls {
     private volatile @Nullable Deadline doubt = Deadline.after(Duration.ZERO);
 
     private boolean flowing;
+    private boolean stirred;
     private long stirredAt = System.nanoTime();
     private long startedAt;
 
@@ -56,9 +57,10 @@ final class Pulls {
         return since == null || !since.hasPassed();
     }
 
-    /** Notes something after which more messages are likely. */
+    /** Notes something after which more messages are likely, so that the next pull does not rest first. */
     void stir() {
         stirredAt = System.nanoTime();
+        stirred = true;
     }
 
     /** How long to leave things alone, in nanoseconds: the longer they have been quiet, the longer. */
@@ -77,7 +79,7 @@ final class Pulls {
         int allowed = flowing ? most : 1;
         int missing = messages - underWay.stream().mapToInt(Pull::asked).sum();
         while (missing > 0 && underWay.size() < allowed) {
-            long restLeft = flowing ? 0 : startedAt + rest() - System.nanoTime();
+            long restLeft = flowing || stirred ? 0 : startedAt + rest() - System.nanoTime();
             if (restLeft > 0) {
                 return restLeft;
             }
@@ -105,6 +107,7 @@ final class Pulls {
     private void start(Pull pull) {
         underWay.add(pull);
         startedAt = System.nanoTime();
+        stirred = false;
         Calls.then(pull.call(), (answer, failure) -> {
             long arrivedAt = System.nanoTime();
             mailbox.post(() -> {

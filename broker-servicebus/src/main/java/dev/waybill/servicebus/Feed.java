@@ -4,6 +4,7 @@ import com.azure.messaging.servicebus.ServiceBusReceivedMessage;
 import com.azure.messaging.servicebus.ServiceBusReceiverAsyncClient;
 import dev.waybill.servicebus.Faults.Action;
 import dev.waybill.spi.Delivery;
+import dev.waybill.spi.Frame;
 import dev.waybill.spi.TransportException;
 import dev.waybill.spi.TransportException.Fault;
 import java.time.Duration;
@@ -35,7 +36,7 @@ final class Feed extends BaseSubscriber<ServiceBusReceivedMessage> {
     private final Source source;
     private final Signal signal;
     private final boolean keyed;
-    private final Queue<ServiceBusReceivedMessage> arrived = new ConcurrentLinkedQueue<>();
+    private final Queue<Arrival> arrived = new ConcurrentLinkedQueue<>();
 
     /** Taken from the buffer and not settled. */
     private final Set<ServiceBusReceivedMessage> held = ConcurrentHashMap.newKeySet();
@@ -48,6 +49,9 @@ final class Feed extends BaseSubscriber<ServiceBusReceivedMessage> {
 
     private int messageBytes = FIRST_GUESS_BYTES;
     private long lastTaken = System.nanoTime();
+
+    /** A message is read on the thread that has just decoded it, which spares the receiver's one thread. */
+    private record Arrival(ServiceBusReceivedMessage message, Frame frame) {}
 
     Feed(ServiceBusReceiverAsyncClient client, Source source, Signal signal, boolean keyed) {
         this.client = client;
@@ -85,14 +89,16 @@ final class Feed extends BaseSubscriber<ServiceBusReceivedMessage> {
     /** The oldest message in the buffer, which stays there. */
     @Nullable
     ServiceBusReceivedMessage next() {
-        return arrived.peek();
+        Arrival first = arrived.peek();
+        return first == null ? null : first.message();
     }
 
     /** Moves messages from the buffer to the list, and returns how many. */
     int take(int most, int shard, int takeovers, List<Delivery> into) {
         int taken = 0;
         for (; taken < most && !arrived.isEmpty(); taken++) {
-            Received received = new Received(arrived.remove(), keyed, shard, takeovers, this);
+            Arrival arrival = arrived.remove();
+            Received received = new Received(arrival.message(), arrival.frame(), shard, takeovers, this);
             held.add(received.message());
             messageBytes = Math.max(received.size(), messageBytes - messageBytes / 8) + 1;
             into.add(received);
@@ -124,7 +130,8 @@ final class Feed extends BaseSubscriber<ServiceBusReceivedMessage> {
 
     /** Everything that it has a lock on. */
     List<ServiceBusReceivedMessage> unsettled() {
-        return Stream.concat(held.stream(), arrived.stream()).toList();
+        return Stream.concat(held.stream(), arrived.stream().map(Arrival::message))
+                .toList();
     }
 
     @Override
@@ -134,7 +141,7 @@ final class Feed extends BaseSubscriber<ServiceBusReceivedMessage> {
 
     @Override
     protected void hookOnNext(ServiceBusReceivedMessage message) {
-        arrived.add(message);
+        arrived.add(new Arrival(message, MessageFormat.read(message, keyed)));
         signal.ring();
     }
 

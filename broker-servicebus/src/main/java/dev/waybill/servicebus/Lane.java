@@ -93,7 +93,7 @@ final class Lane {
     void add(Parcel parcel) {
         MessageFormat.Written written;
         try {
-            written = MessageFormat.write(parcel, session);
+            written = MessageFormat.write(parcel);
         } catch (RuntimeException e) {
             parcel.failed(route.action().failed(e));
             return;
@@ -152,7 +152,7 @@ final class Lane {
         List<Entry> entries = board(flight);
         Mono.defer(() -> {
                     for (Entry entry : entries) {
-                        if (!batch.tryAddMessage(entry.written().message())) {
+                        if (!batch.tryAddMessage(entry.written().message(session))) {
                             throw new TransportException(Fault.REFUSED, "It is larger than the entity takes.");
                         }
                     }

@@ -16,7 +16,6 @@ import dev.waybill.spi.TransportException.Fault;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Date;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -45,22 +44,40 @@ final class MessageFormat {
 
     private MessageFormat() {}
 
-    /** A message to send, and the most bytes that it takes in a batch. */
-    record Written(ServiceBusMessage message, int bytes) {}
+    /** A message that has been checked. The SDK's form is several times larger, and is made only as it leaves. */
+    static final class Written {
+        private final byte[] body;
+        private final Properties properties;
+
+        private Written(byte[] body, Properties properties) {
+            this.body = body;
+            this.properties = properties;
+        }
+
+        /** The most that it takes in a batch. */
+        int bytes() {
+            return body.length + properties.bytes + MESSAGE_FRAMING;
+        }
+
+        ServiceBusMessage message(@Nullable String session) {
+            ServiceBusMessage message = new ServiceBusMessage(body).setContentType(properties.contentType);
+            Map<String, Object> values = message.getApplicationProperties();
+            for (int i = 0; i < properties.pairs.size(); i += 2) {
+                values.put(properties.pairs.get(i), properties.pairs.get(i + 1));
+            }
+            return session == null ? message : message.setSessionId(session);
+        }
+    }
 
     /** @throws TransportException if the service would refuse it, and with it the rest of its batch */
-    static Written write(Frame frame, @Nullable String session) {
+    static Written write(Frame frame) {
         Properties properties = new Properties();
         byte[] body = DIALECT.write(frame, properties::add);
         properties.pad();
         if (properties.bytes > ALL_PROPERTY_BYTES) {
             throw tooLarge("Its headers take", properties.bytes, ALL_PROPERTY_BYTES);
         }
-        ServiceBusMessage message = new ServiceBusMessage(body).setContentType(properties.contentType);
-        message.getApplicationProperties().putAll(properties.values);
-        return new Written(
-                session == null ? message : message.setSessionId(session),
-                body.length + properties.bytes + MESSAGE_FRAMING);
+        return new Written(body, properties);
     }
 
     /** On a keyed topic, another producer's session id is the key of a message that has none. */
@@ -138,7 +155,9 @@ final class MessageFormat {
 
     /** Collects one message's application properties. */
     private static final class Properties {
-        private final Map<String, Object> values = new HashMap<>();
+        /** Each name, and then its value. */
+        private final List<String> pairs = new ArrayList<>(16);
+
         private @Nullable String contentType;
         private int bytes;
         private int characters;
@@ -169,7 +188,8 @@ final class MessageFormat {
             if (size > PROPERTY_BYTES) {
                 throw tooLarge("Its header " + quote(name) + " takes", size, PROPERTY_BYTES);
             }
-            values.put(name, value);
+            pairs.add(name);
+            pairs.add(value);
             bytes += size + PROPERTY_FRAMING;
             characters += name.length() + value.length();
         }

@@ -20,11 +20,13 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
 /**
@@ -32,7 +34,8 @@ import reactor.core.scheduler.Schedulers;
  * Thread-safe.
  *
  * <p>The SDK wakes its I/O thread through a pipe, which an interrupted thread would close, and the connection with it.
- * So the engine's threads never call a client themselves, but go through {@link #start} or {@link #run}.
+ * So neither the engine's threads nor Reactor's timers call a client themselves. They go through {@link #start} or
+ * {@link #run}.
  */
 final class Namespace implements AutoCloseable {
     static final Duration CLOSING = Duration.ofSeconds(1);
@@ -41,6 +44,9 @@ final class Namespace implements AutoCloseable {
 
     /** Nobody creates it. The way in which the service refuses it tells whether the credentials are good. */
     private static final String PROBE = "waybill.probe";
+
+    /** Reactor's own schedulers interrupt a subscription's thread if the call ends or is cancelled while it runs. */
+    private static final Scheduler UNINTERRUPTED = Schedulers.fromExecutor(Namespace::run);
 
     private final ClientSettings settings;
     private final ServiceBusClientBuilder sending;
@@ -119,7 +125,7 @@ final class Namespace implements AutoCloseable {
 
     /** Makes a call on a client that receives nothing, and so talks to the entity's management node alone. */
     <V> Mono<V> withoutLink(Source source, Function<ServiceBusReceiverAsyncClient, Mono<V>> call) {
-        return Mono.using(() -> receiver(source), call, this::release);
+        return sheltered(Mono.using(() -> receiver(source), call, this::release));
     }
 
     /** Like {@link #receiver}, for an entity with sessions. */
@@ -171,9 +177,18 @@ final class Namespace implements AutoCloseable {
         Schedulers.parallel().schedule(task);
     }
 
+    /** Like {@link #run}, for tasks that must go one at a time and in order. */
+    static Executor inTurn() {
+        return Schedulers.fromExecutor(Namespace::run, true).createWorker()::schedule;
+    }
+
     /** Starts a call on a thread that nobody interrupts. */
     static <V> CompletableFuture<V> start(Mono<V> call) {
-        return call.subscribeOn(Schedulers.parallel()).toFuture();
+        return sheltered(call).toFuture();
+    }
+
+    private static <V> Mono<V> sheltered(Mono<V> call) {
+        return call.subscribeOn(UNINTERRUPTED).cancelOn(UNINTERRUPTED);
     }
 
     /** Blocks for a call, for the connect timeout at most, and returns its value if it has one. */

@@ -41,7 +41,10 @@ final class PeekingBacklog implements Backlog {
     @Override
     public List<Delivery> peek(Destination topic, String group, int max) {
         List<Delivery> found = new ArrayList<>();
-        scan(names.group(topic, group), max, message -> found.add(new Received(message, topic.keyed(), 0, 0, null)));
+        scan(
+                names.group(topic, group),
+                max,
+                message -> found.add(new Received(message, MessageFormat.read(message, topic.keyed()), 0, 0, null)));
         return found;
     }
 

@@ -15,9 +15,6 @@ import reactor.core.publisher.Flux;
 
 /** What all receivers do alike: wait for their links, settle, and renew the locks of single messages. */
 abstract class PollingReceiver implements Receiver {
-    /** A receiver that waits for room is woken after this many settlements. */
-    static final int ROOM_STEP = 16;
-
     /** The service stops sending when 5,000 deliveries are unsettled. */
     static final int MOST_UNSETTLED = 4_800;
 

@@ -23,9 +23,9 @@ final class Received implements Delivery {
      * @param takeovers how many owners in a row its partition has had without progress
      * @param feed the link that holds its lock, or null if it was only looked at
      */
-    Received(ServiceBusReceivedMessage message, boolean keyed, int shard, int takeovers, @Nullable Feed feed) {
+    Received(ServiceBusReceivedMessage message, Frame frame, int shard, int takeovers, @Nullable Feed feed) {
         this.message = message;
-        this.frame = MessageFormat.read(message, keyed);
+        this.frame = frame;
         this.size = frame.size();
         this.shard = shard;
         // AMQP counts the deliveries before this one.

@@ -126,10 +126,10 @@ final class Sessions {
                 sink.success();
                 return;
             }
-            CompletableFuture<Lock> outcome = Mono.defer(() -> client(source).acceptSession(session))
-                    .map(client -> new Lock(client, name))
-                    .doOnError(failure -> taken.remove(name))
-                    .toFuture();
+            CompletableFuture<Lock> outcome =
+                    Namespace.start(Mono.defer(() -> client(source).acceptSession(session))
+                            .map(client -> new Lock(client, name))
+                            .doOnError(failure -> taken.remove(name)));
             sink.onCancel(() -> {
                 var unused = outcome.thenCompose(Lock::release);
             });

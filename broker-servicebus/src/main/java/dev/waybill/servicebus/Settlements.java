@@ -8,11 +8,11 @@ import dev.waybill.spi.Delivery;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -30,12 +30,18 @@ final class Settlements {
     private static final Duration PAUSE = Duration.ofMillis(250);
     private static final int RETRIES = 6;
 
+    /** The receiver may be waiting for room. It is woken after this many confirmations, or more of a long backlog. */
+    private static final int ROOM_STEP = 16;
+
     private final Namespace namespace;
     private final Signal signal;
     private final AtomicInteger pending = new AtomicInteger();
     private final AtomicInteger lapsed = new AtomicInteger();
 
-    /** For each key with a completion under way, the messages behind it. Guarded by itself. */
+    /** Keeps this work off the connection's one I/O thread, for which every link waits. */
+    private final Executor clerk = Namespace.inTurn();
+
+    /** For each key with a completion under way, the messages behind it. Confined to the clerk. */
     private final Map<ByteBuffer, Queue<Received>> behind = new HashMap<>();
 
     Settlements(Namespace namespace, Signal signal) {
@@ -51,16 +57,18 @@ final class Settlements {
     void complete(List<Delivery> done) {
         pending.addAndGet(done.size());
         done.forEach(delivery -> ((Received) delivery).feed().backlog().asked());
-        List<Received> first = new ArrayList<>(done.size());
-        synchronized (behind) {
-            for (Delivery delivery : done) {
-                byte[] key = delivery.key();
-                Queue<Received> queue =
-                        key == null ? null : behind.putIfAbsent(ByteBuffer.wrap(key), new ArrayDeque<>(0));
-                (queue == null ? first : queue).add((Received) delivery);
-            }
+        List<Received> messages = done.stream().map(Received.class::cast).toList();
+        clerk.execute(() -> messages.forEach(this::sendInTurn));
+    }
+
+    private void sendInTurn(Received received) {
+        byte[] key = received.key();
+        Queue<Received> queue = key == null ? null : behind.putIfAbsent(ByteBuffer.wrap(key), new ArrayDeque<>(0));
+        if (queue == null) {
+            send(received);
+        } else {
+            queue.add(received);
         }
-        Namespace.run(() -> first.forEach(this::send));
     }
 
     /** For messages whose entity goes with its receiver. A failure only means that one comes again. */
@@ -77,7 +85,11 @@ final class Settlements {
     }
 
     private void send(Received received) {
-        completion(received).subscribe(null, failure -> refused(received, failure), () -> confirmed(received));
+        completion(received)
+                .subscribe(
+                        null,
+                        failure -> clerk.execute(() -> refused(received, failure)),
+                        () -> clerk.execute(() -> confirmed(received)));
     }
 
     /**
@@ -127,7 +139,8 @@ final class Settlements {
         if (next != null) {
             send(next);
         }
-        if (pending.decrementAndGet() % PollingReceiver.ROOM_STEP == 0) {
+        int left = pending.decrementAndGet();
+        if (left % Math.max(ROOM_STEP, Integer.highestOneBit(left) / 4) == 0) {
             signal.ring();
         }
     }
@@ -136,12 +149,11 @@ final class Settlements {
         if (key == null) {
             return null;
         }
-        synchronized (behind) {
-            Received next = requireNonNull(behind.get(ByteBuffer.wrap(key))).poll();
-            if (next == null) {
-                behind.remove(ByteBuffer.wrap(key));
-            }
-            return next;
+        ByteBuffer name = ByteBuffer.wrap(key);
+        Received next = requireNonNull(behind.get(name)).poll();
+        if (next == null) {
+            behind.remove(name);
         }
+        return next;
     }
 }

@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
+import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
 /**
@@ -36,8 +37,14 @@ final class BareServiceBus implements Contender {
     private static final int BATCH = 450;
     private static final int UNORDERED_BATCHES = 4;
 
-    /** The SDK tops its credit up early, and a burst of more than 256 overflows its buffer and closes the link. */
-    private static final int PREFETCH = 128;
+    /** Reactor asks for 32 more, and a burst of more than 256 overflows the SDK's buffer and closes the link. */
+    private static final int PREFETCH = 220;
+
+    /**
+     * Reactor's own schedulers interrupt a thread whose send is confirmed before it has returned. That closes the SDK's
+     * wake-up pipe and its connection, and the SDK then repeats batches that were stored.
+     */
+    private static final Scheduler UNINTERRUPTED = Schedulers.fromExecutor(Schedulers.parallel()::schedule);
 
     private final ServiceBusClientBuilder clients;
     private final ServiceBusAdministrationClient admin;
@@ -79,7 +86,7 @@ final class BareServiceBus implements Contender {
                 .groupBy(message -> requireNonNullElse(message.getSessionId(), ""), 32_768)
                 .flatMap(session -> session.buffer(BATCH)
                         .flatMap(
-                                batch -> sender.sendMessages(batch).subscribeOn(Schedulers.parallel()),
+                                batch -> sender.sendMessages(batch).subscribeOn(UNINTERRUPTED),
                                 load.keyed() ? 1 : UNORDERED_BATCHES))
                 .blockLast();
     }
