@@ -13,6 +13,8 @@ enum Action {
     CONNECT("connect to", "valid credentials"),
     GET_TOPIC("look up", "pubsub.topics.get, or provision=false if it exists"),
     CREATE_TOPIC("create", "pubsub.topics.create"),
+    DELETE_TOPIC("delete", "pubsub.topics.delete"),
+    LIST_TOPICS("list the topics of", "pubsub.topics.list"),
     LIST_SUBSCRIPTIONS("list the subscriptions of", "pubsub.topics.get"),
     PUBLISH("publish to", "pubsub.topics.publish"),
     GET_SUBSCRIPTION("look up", "pubsub.subscriptions.get, or provision=false if it exists"),

@@ -47,6 +47,11 @@ final class Audience {
         believedUntil = Deadline.after(memory);
     }
 
+    /** Notes that a group has been deleted, which may have been the last. */
+    synchronized void forget() {
+        believedUntil = null;
+    }
+
     private synchronized CompletableFuture<Boolean> look(Deadline deadline) {
         if (look.isDone()) {
             boolean brief = believedUntil != null && deadline.left().compareTo(SECOND_LOOK.multipliedBy(2)) > 0;

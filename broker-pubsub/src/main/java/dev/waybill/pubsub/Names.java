@@ -2,9 +2,11 @@ package dev.waybill.pubsub;
 
 import dev.waybill.spi.Destination;
 import dev.waybill.spi.NativeNames;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Maps topics and groups to Pub/Sub's resource names, one to one: none of the engine's names has a tilde. This is part
@@ -18,6 +20,7 @@ final class Names {
 
     private static final String PRIVATE = "private~~";
     private static final Pattern LEGAL_START = Pattern.compile("(?i)(?!goog)[a-z]...*");
+    private static final Pattern HASHED = Pattern.compile(".*-[0-9a-f]{16}");
     private static final Pattern ILLEGAL = Pattern.compile("[^A-Za-z0-9._~-]");
 
     private final String project;
@@ -40,6 +43,29 @@ final class Names {
         return made("subscriptions", group.equals(topic.name()) ? id(topic) : id(topic) + "~" + group);
     }
 
+    /** The full name of the project. */
+    String project() {
+        return "projects/" + project;
+    }
+
+    /** The name that maps to this topic of the project, if any does. */
+    Optional<String> topicOf(String resource) {
+        String id = id(resource);
+        return Stream.of(resource, id, id.replaceFirst("^" + ESCAPE, ""))
+                .filter(name -> topic(new Destination(name, Destination.Kind.TOPIC, false, 1))
+                        .equals(resource))
+                .filter(name -> bound.test(name) || !name.contains("~"))
+                .findFirst();
+    }
+
+    /** The group that maps to this subscription, if its name shows that. */
+    Optional<String> groupOf(Destination topic, String subscription) {
+        String id = id(subscription);
+        return Stream.of(subscription, id, id.substring(id.lastIndexOf('~') + 1), topic.name())
+                .filter(group -> subscription(topic, group).equals(subscription))
+                .findFirst();
+    }
+
     /** A fresh name for one receiver's own subscription. */
     String privateSubscription(Destination topic) {
         return made("subscriptions", PRIVATE + topic.name() + "~" + UUID.randomUUID());
@@ -47,6 +73,10 @@ final class Names {
 
     static boolean isPrivate(String subscription) {
         return subscription.contains("/subscriptions/" + PRIVATE);
+    }
+
+    static boolean isHashed(String resource) {
+        return HASHED.matcher(resource).matches();
     }
 
     /** The last part of a resource's name. */
@@ -59,7 +89,7 @@ final class Names {
     }
 
     private String given(String collection, String name) {
-        return name.startsWith("projects/") ? name : "projects/" + project + "/" + collection + "/" + name;
+        return name.startsWith("projects/") ? name : project() + "/" + collection + "/" + name;
     }
 
     private String made(String collection, String id) {

@@ -1,5 +1,6 @@
 package dev.waybill.pubsub;
 
+import dev.waybill.spi.Planner;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportProvider;
 import dev.waybill.spi.TransportSettings;
@@ -23,5 +24,10 @@ public final class PubSubProvider implements TransportProvider {
     @Override
     public Transport open(TransportSettings settings) {
         return PubSubTransport.open(Target.of(settings, System.getenv()), settings);
+    }
+
+    @Override
+    public Planner planner(TransportSettings settings) {
+        return new PubSubPlanner(Target.of(settings, System.getenv()), settings);
     }
 }

@@ -3,6 +3,7 @@ package dev.waybill.pubsub;
 import com.google.cloud.pubsub.v1.stub.PublisherStub;
 import com.google.cloud.pubsub.v1.stub.SubscriberStub;
 import dev.waybill.StartAt;
+import dev.waybill.spi.Catalog;
 import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Destination;
 import dev.waybill.spi.Layout;
@@ -20,11 +21,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Waybill's port on Pub/Sub: a group is a subscription, and a key is an ordering key. */
-final class PubSubTransport implements Transport {
+final class PubSubTransport implements Transport, PubSubTraits {
     private static final Logger LOG = LoggerFactory.getLogger(PubSubTransport.class);
     private static final Duration PING = Duration.ofSeconds(3);
     private static final Duration DELETING = Duration.ofSeconds(2);
     private static final Duration GROUP_MEMORY = Duration.ofSeconds(30);
+    private static final Duration TOPIC_MEMORY = Duration.ofSeconds(10);
+    private static final Duration EMULATED_TOPIC_MEMORY = Duration.ofMillis(500);
 
     /** A pass through dead letters renews nothing, and waits for its copies to be confirmed. */
     private static final Duration DEAD_LETTER_LEASE = Duration.ofSeconds(60);
@@ -36,6 +39,8 @@ final class PubSubTransport implements Transport {
     private final PublisherStub publisher;
     private final Topics topics;
     private final Subscriptions subscriptions;
+    private final Inventory inventory;
+    private final Catalog catalog;
     private final Duration lease;
     private final Duration sendTimeout;
     private final Map<String, Audience> audiences = new ConcurrentHashMap<>();
@@ -52,6 +57,14 @@ final class PubSubTransport implements Transport {
         this.topics = new Topics(publisher, calls, settings.connectTimeout());
         this.subscriptions = new Subscriptions(
                 clients.subscriber(), calls, topics, names, target.isEmulator(), settings.connectTimeout());
+        this.inventory =
+                new Inventory(topics, names.project(), target.isEmulator() ? EMULATED_TOPIC_MEMORY : TOPIC_MEMORY);
+        this.catalog = new PubSubCatalog(
+                names,
+                topics,
+                subscriptions,
+                inventory,
+                topic -> audience(topic).forget());
     }
 
     static PubSubTransport open(Target target, TransportSettings settings) {
@@ -68,18 +81,12 @@ final class PubSubTransport implements Transport {
     }
 
     @Override
-    public String brokerName() {
-        return "Pub/Sub";
-    }
-
-    @Override
-    public int maxNameLength() {
-        return Names.LONGEST;
-    }
-
-    @Override
     public Layout declare(Destination topic, boolean create) {
-        return topics.declare(names.topic(topic), topic, create);
+        Layout layout = topics.declare(names.topic(topic), topic, create);
+        if (create) {
+            inventory.changed();
+        }
+        return layout;
     }
 
     @Override
@@ -117,7 +124,7 @@ final class PubSubTransport implements Transport {
                 () -> {
                     clients.giveBack(client);
                     if (group == null) {
-                        Deadline.after(DELETING).await(subscriptions.delete(subscription));
+                        Deadline.after(DELETING).await(subscriptions.discard(subscription));
                     }
                 });
     }
@@ -129,7 +136,7 @@ final class PubSubTransport implements Transport {
 
     @Override
     public <C> Optional<C> unwrap(Class<C> type) {
-        return clients.unwrap(type);
+        return type == Catalog.class ? Optional.of(type.cast(catalog)) : clients.unwrap(type);
     }
 
     @Override

@@ -4,7 +4,6 @@ import com.google.api.gax.rpc.StatusCode.Code;
 import com.google.cloud.pubsub.v1.stub.SubscriberStub;
 import com.google.protobuf.Timestamp;
 import com.google.pubsub.v1.DeleteSubscriptionRequest;
-import com.google.pubsub.v1.ExpirationPolicy;
 import com.google.pubsub.v1.GetSubscriptionRequest;
 import com.google.pubsub.v1.SeekRequest;
 import com.google.pubsub.v1.Subscription;
@@ -21,21 +20,16 @@ import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds, creates and deletes subscriptions. Their settings are part of the stored format. Thread-safe. */
+/** Finds, creates and deletes subscriptions. Thread-safe. */
 final class Subscriptions {
     private static final Logger LOG = LoggerFactory.getLogger(Subscriptions.class);
     private static final String DELETED_TOPIC = "_deleted-topic_";
-
-    // Pub/Sub's own limits, and the emulator's.
-    private static final Duration SHORTEST_RETENTION = Duration.ofMinutes(10);
-    private static final Duration LONGEST_RETENTION = Duration.ofDays(31);
-    private static final Duration LONGEST_EMULATED_RETENTION = Duration.ofDays(7);
-    private static final Duration SOONEST_EXPIRY = Duration.ofDays(1);
 
     private final SubscriberStub client;
     private final Calls calls;
     private final Topics topics;
     private final Names names;
+    private final Blueprints blueprints;
     private final boolean emulated;
     private final Duration timeout;
 
@@ -44,6 +38,7 @@ final class Subscriptions {
         this.calls = calls;
         this.topics = topics;
         this.names = names;
+        this.blueprints = new Blueprints(names, emulated);
         this.emulated = emulated;
         this.timeout = timeout;
     }
@@ -57,8 +52,9 @@ final class Subscriptions {
     boolean declare(Destination topic, String group, StartAt start, boolean create) {
         String name = names.subscription(topic, group);
         Optional<Subscription> found = create
-                ? Optional.of(
-                        Calls.awaitUnless(Code.NOT_FOUND, get(name)).orElseGet(() -> createLasting(name, topic, start)))
+                ? Optional.of(Calls.awaitUnless(Code.NOT_FOUND, get(name))
+                        .orElseGet(() ->
+                                create(blueprints.group(topic, group), start).orElseGet(() -> Calls.await(get(name)))))
                 : findProvisioned(name, topic);
         found.ifPresent(subscription -> checkServes(subscription, topic));
         return found.isPresent();
@@ -79,40 +75,45 @@ final class Subscriptions {
         }
     }
 
-    private Subscription createLasting(String name, Destination topic, StartAt start) {
-        Duration longest = emulated ? LONGEST_EMULATED_RETENTION : LONGEST_RETENTION;
-        Duration retention = topic.kind() == Destination.Kind.REQUESTS ? SHORTEST_RETENTION : longest;
-        ExpirationPolicy never = ExpirationPolicy.getDefaultInstance();
-        return create(subscription(name, topic, retention, never), start).orElseGet(() -> Calls.await(get(name)));
-    }
-
     /** Creates a subscription that expires if its process dies, and returns its name. */
     String createPrivate(Destination topic, StartAt start) {
-        String name = names.privateSubscription(topic);
-        Duration retention =
-                topic.kind() == Destination.Kind.REPLIES ? SHORTEST_RETENTION : SOONEST_EXPIRY.dividedBy(2);
-        ExpirationPolicy soon =
-                ExpirationPolicy.newBuilder().setTtl(proto(SOONEST_EXPIRY)).build();
-        create(subscription(name, topic, retention, soon), start);
-        return name;
+        Subscription subscription = blueprints.privateCopy(topic);
+        create(subscription, start);
+        return subscription.getName();
+    }
+
+    /** Blocks until it is gone. One that is absent counts as deleted. */
+    void delete(String name) {
+        Calls.awaitUnless(Code.NOT_FOUND, deletion(name));
     }
 
     /** Starts to delete a subscription. A failure is only logged. */
-    CompletableFuture<?> delete(String name) {
-        DeleteSubscriptionRequest request =
-                DeleteSubscriptionRequest.newBuilder().setSubscription(name).build();
-        CompletableFuture<?> call = calls.retrying(
-                Action.DELETE_SUBSCRIPTION,
-                name,
-                client.deleteSubscriptionCallable(),
-                request,
-                Deadline.after(timeout));
+    CompletableFuture<?> discard(String name) {
+        CompletableFuture<?> call = deletion(name);
         Calls.then(call, (nothing, failure) -> {
             if (failure != null && failure.fault() != Fault.MISSING) {
                 LOG.warn("A subscription that is no longer needed may be left behind. {}", failure.getMessage());
             }
         });
         return call;
+    }
+
+    private CompletableFuture<?> deletion(String name) {
+        DeleteSubscriptionRequest request =
+                DeleteSubscriptionRequest.newBuilder().setSubscription(name).build();
+        return calls.retrying(
+                Action.DELETE_SUBSCRIPTION,
+                name,
+                client.deleteSubscriptionCallable(),
+                request,
+                Deadline.after(timeout));
+    }
+
+    /** The group that the labels of a subscription with a hashed name spell. It blocks. */
+    Optional<String> labelledGroup(String name) {
+        return Names.isHashed(name)
+                ? Calls.awaitUnless(Code.NOT_FOUND, get(name)).map(Blueprints::labelledGroup)
+                : Optional.empty();
     }
 
     /** Whether a subscription has outlived its topic, which no pull reveals. False if that cannot be told. */
@@ -126,17 +127,6 @@ final class Subscriptions {
                 GetSubscriptionRequest.newBuilder().setSubscription(name).build();
         return calls.retrying(
                 Action.GET_SUBSCRIPTION, name, client.getSubscriptionCallable(), request, Deadline.after(timeout));
-    }
-
-    private Subscription subscription(String name, Destination topic, Duration retention, ExpirationPolicy expiry) {
-        return Subscription.newBuilder()
-                .setName(name)
-                .setTopic(names.topic(topic))
-                .setAckDeadlineSeconds((int) Leases.SHORTEST.toSeconds())
-                .setEnableMessageOrdering(topic.keyed())
-                .setMessageRetentionDuration(proto(retention))
-                .setExpirationPolicy(expiry)
-                .build();
     }
 
     /** Empty if it exists already. */
@@ -182,7 +172,8 @@ final class Subscriptions {
         try {
             Calls.await(calls.retrying(Action.CONSUME, name, client.seekCallable(), request, Deadline.after(timeout)));
         } catch (TransportException e) {
-            Deadline.after(timeout).await(delete(name)); // Or the next try would find it, and start in the wrong place.
+            Deadline.after(timeout)
+                    .await(discard(name)); // Or the next try would find it, and start in the wrong place.
             throw Action.code(e) == Code.UNIMPLEMENTED
                     ? new MessagingNotSupportedException("emulated Pub/Sub", "start in the past on a keyed topic")
                     : e;
@@ -212,11 +203,5 @@ final class Subscriptions {
 
     private static TransportException refusal(String message) {
         return new TransportException(Fault.REFUSED, message);
-    }
-
-    private static com.google.protobuf.Duration proto(Duration duration) {
-        return com.google.protobuf.Duration.newBuilder()
-                .setSeconds(duration.toSeconds())
-                .build();
     }
 }

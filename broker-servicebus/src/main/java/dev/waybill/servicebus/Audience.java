@@ -78,7 +78,7 @@ final class Audience {
     }
 
     private static boolean keeps(SubscriptionProperties subscription) {
-        return !Entities.BROADCAST.equals(subscription.getUserMetadata())
+        return !Blueprints.isBroadcast(subscription)
                 && !EntityStatus.DISABLED.equals(subscription.getStatus())
                 && !EntityStatus.SEND_DISABLED.equals(subscription.getStatus());
     }

@@ -49,12 +49,16 @@ record ClientSettings(TransportSettings given, Address address, AmqpRetryOptions
                     "There are no credentials for Service Bus. Use the portal's connection string, or"
                             + " servicebus://POLICY:KEY@HOST, or give ServiceBusCustomizer.credential(...) to the builder.");
         }
+        return new ClientSettings(given, address, retry(given), lockDuration(given));
+    }
+
+    static Duration lockDuration(TransportSettings given) {
         Duration lock = given.duration("lockDuration").orElse(Duration.ofSeconds(15));
         if (lock.compareTo(SHORTEST_LOCK) < 0 || lock.compareTo(LONGEST_LOCK) > 0) {
             throw new ConfigurationException(
                     "Service Bus allows a lockDuration from 5 s to 5 minutes, not " + Text.of(lock) + ".");
         }
-        return new ClientSettings(given, address, retry(given), lock);
+        return lock;
     }
 
     private static AmqpRetryOptions retry(TransportSettings given) {

@@ -2,16 +2,13 @@ package dev.waybill.servicebus;
 
 import static dev.waybill.spi.Text.quote;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import com.azure.core.exception.ResourceExistsException;
 import com.azure.core.exception.ResourceNotFoundException;
 import com.azure.messaging.servicebus.ServiceBusMessageBatch;
 import com.azure.messaging.servicebus.ServiceBusSenderAsyncClient;
 import com.azure.messaging.servicebus.administration.ServiceBusAdministrationAsyncClient;
-import com.azure.messaging.servicebus.administration.models.CreateQueueOptions;
 import com.azure.messaging.servicebus.administration.models.CreateSubscriptionOptions;
-import com.azure.messaging.servicebus.administration.models.CreateTopicOptions;
 import com.azure.messaging.servicebus.administration.models.SubscriptionProperties;
 import com.azure.messaging.servicebus.administration.models.TopicProperties;
 import dev.waybill.servicebus.Faults.Action;
@@ -25,30 +22,14 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import reactor.core.publisher.Mono;
 import reactor.util.retry.Retry;
 
 /**
  * Finds and creates topics, subscriptions and inboxes. Without the Manage right it goes by the descriptor, and finds
- * out over AMQP what exists. Calls block. What it creates is part of the stored format.
+ * out over AMQP what exists. Calls block.
  */
 final class Entities {
-    static final String BROADCAST = "waybill broadcast";
-
-    private static final String UNKEYED = "waybill unkeyed";
-    private static final String KEYED = "waybill keyed partitions=";
-    private static final Pattern PARTITIONS = Pattern.compile(KEYED + "([1-9][0-9]{0,4})");
-
-    /** The least that the service allows. */
-    private static final Duration IDLE = Duration.ofMinutes(5);
-
-    /** A pass through dead letters renews nothing, and waits a minute for those of a pass that crashed. */
-    private static final Duration DEAD_LETTER_LOCK = Duration.ofSeconds(45);
-
-    private static final Duration REQUEST_LIFE = Duration.ofMinutes(10);
-
     /** The Standard tier's limit, and what a Premium entity takes unless it is told otherwise. */
     private static final int STANDARD_BYTES = 256 << 10;
 
@@ -61,6 +42,7 @@ final class Entities {
     private final EntityNames names;
     private final Sessions sessions;
     private final Duration lock;
+    private final Blueprints blueprints;
 
     /** Of the topics that were created keyed. */
     private final Map<String, Integer> partitions = new ConcurrentHashMap<>();
@@ -71,6 +53,7 @@ final class Entities {
         this.management = namespace.management();
         this.names = names;
         this.lock = namespace.settings().lockDuration();
+        this.blueprints = new Blueprints(names, lock);
     }
 
     Layout declare(Destination topic, boolean create) {
@@ -82,7 +65,8 @@ final class Entities {
                 "the topic " + quote(name),
                 create,
                 management.getTopic(name).map(found -> layout(topic, found)),
-                Mono.defer(() -> management.createTopic(name, options(topic))).map(made -> layout(topic, made)),
+                Mono.defer(() -> management.createTopic(name, blueprints.topic(topic)))
+                        .map(made -> layout(topic, made)),
                 probe(topic, name));
         partitions.compute(topic.name(), (same, old) -> layout.keying() == Keying.KEYED ? layout.partitions() : null);
         return layout;
@@ -94,18 +78,15 @@ final class Entities {
     }
 
     /** Makes sure that a group's subscription exists and suits the descriptor, and returns how long its locks last. */
-    Duration declareGroup(Destination topic, Source group, boolean create) {
+    Duration declareGroup(Destination topic, String groupName, boolean create) {
+        Source group = names.group(topic, groupName);
+        CreateSubscriptionOptions options = blueprints.group(topic, groupName);
         String name = requireNonNull(group.subscription());
-        Duration newLock = topic.kind() == Kind.DEAD_LETTERS ? DEAD_LETTER_LOCK : lock;
-        CreateSubscriptionOptions options = subscription()
-                .setLockDuration(newLock)
-                .setSessionRequired(topic.keyed())
-                .setDeadLetteringOnMessageExpiration(topic.kind() != Kind.REQUESTS);
         return findOrCreate(
                 group.toString(),
                 create,
                 management.getSubscription(group.entity(), name).map(found -> lockOf(topic, group, found)),
-                management.createSubscription(group.entity(), name, options).thenReturn(newLock),
+                management.createSubscription(group.entity(), name, options).thenReturn(options.getLockDuration()),
                 namespace
                         .withoutLink(group, Pulse::beat)
                         .onErrorMap(Action.listen(group)::failed)
@@ -119,16 +100,8 @@ final class Entities {
         boolean inbox = topic.kind() == Kind.REPLIES;
         Source source = inbox ? Source.queue(entity) : Source.subscription(entity, "waybill-" + UUID.randomUUID());
         Mono<?> creation = inbox
-                ? management.createQueue(
-                        entity,
-                        new CreateQueueOptions()
-                                .setLockDuration(lock)
-                                .setAutoDeleteOnIdle(IDLE)
-                                .setDefaultMessageTimeToLive(IDLE))
-                : management.createSubscription(
-                        entity,
-                        source.subscription(),
-                        subscription().setAutoDeleteOnIdle(IDLE).setUserMetadata(BROADCAST));
+                ? management.createQueue(entity, blueprints.inbox())
+                : management.createSubscription(entity, source.subscription(), blueprints.broadcast());
         namespace.await(Action.manage("create " + source), creation.onErrorComplete(ResourceExistsException.class));
         return source;
     }
@@ -185,25 +158,11 @@ final class Entities {
                 .flatMap(granted -> Mono.error(wrongKeying(group, false)));
     }
 
-    private static CreateTopicOptions options(Destination topic) {
-        CreateTopicOptions options = new CreateTopicOptions()
-                .setOrderingSupported(true)
-                .setUserMetadata(topic.keyed() ? KEYED + topic.partitions() : UNKEYED);
-        return topic.kind() == Kind.REQUESTS ? options.setDefaultMessageTimeToLive(REQUEST_LIFE) : options;
-    }
-
-    private CreateSubscriptionOptions subscription() {
-        return new CreateSubscriptionOptions().setLockDuration(lock).setMaxDeliveryCount(Integer.MAX_VALUE);
-    }
-
     private static Layout layout(Destination topic, TopicProperties found) {
         long bytes = Math.max(STANDARD_BYTES, found.getMaxMessageSizeInKilobytes() << 10);
-        String metadata = requireNonNullElse(found.getUserMetadata(), "");
-        Matcher keyed = PARTITIONS.matcher(metadata);
-        if (keyed.matches()) {
-            return new Layout(Keying.KEYED, Integer.parseInt(keyed.group(1)), limit(topic, bytes));
-        }
-        return metadata.equals(UNKEYED) ? new Layout(Keying.UNKEYED, 1, limit(topic, bytes)) : adopted(topic, bytes);
+        return Blueprints.marking(found)
+                .map(marking -> new Layout(marking.keying(), marking.partitions(), limit(topic, bytes)))
+                .orElseGet(() -> adopted(topic, bytes));
     }
 
     private static Layout adopted(Destination topic, long bytes) {

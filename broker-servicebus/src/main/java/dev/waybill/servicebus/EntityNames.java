@@ -27,7 +27,16 @@ final class EntityNames {
 
     /** The name of the topic, or for an inbox of the queue. */
     String entity(Destination topic) {
-        return fit(topic.name(), LONGEST_TOPIC);
+        return topic(topic.name());
+    }
+
+    String topic(String name) {
+        return fit(name, LONGEST_TOPIC);
+    }
+
+    /** A topic's name as the service lists it. */
+    static String folded(String name) {
+        return name.toLowerCase(Locale.ROOT);
     }
 
     Source group(Destination topic, String group) {
@@ -43,7 +52,7 @@ final class EntityNames {
             return name;
         }
         String hash = "--" + NativeNames.hash(name.getBytes(UTF_8));
-        String readable = name.toLowerCase(Locale.ROOT).replaceFirst("^(?![a-z0-9])", "x");
+        String readable = folded(name).replaceFirst("^(?![a-z0-9])", "x");
         return readable.substring(0, Math.min(readable.length(), longest - hash.length())) + hash;
     }
 }

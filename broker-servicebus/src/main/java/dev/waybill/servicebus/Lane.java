@@ -152,7 +152,8 @@ final class Lane {
         List<Entry> entries = board(flight);
         Mono.defer(() -> {
                     for (Entry entry : entries) {
-                        if (!batch.tryAddMessage(entry.written().message(session))) {
+                        if (!batch.tryAddMessage(
+                                entry.written().message(session, entry.parcel().due()))) {
                             throw new TransportException(Fault.REFUSED, "It is larger than the entity takes.");
                         }
                     }

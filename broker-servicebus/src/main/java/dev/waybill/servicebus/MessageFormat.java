@@ -13,6 +13,9 @@ import dev.waybill.spi.HeaderDialect;
 import dev.waybill.spi.Text;
 import dev.waybill.spi.TransportException;
 import dev.waybill.spi.TransportException.Fault;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Date;
@@ -59,11 +62,15 @@ final class MessageFormat {
             return body.length + properties.bytes + MESSAGE_FRAMING;
         }
 
-        ServiceBusMessage message(@Nullable String session) {
+        ServiceBusMessage message(@Nullable String session, @Nullable Instant due) {
             ServiceBusMessage message = new ServiceBusMessage(body).setContentType(properties.contentType);
             Map<String, Object> values = message.getApplicationProperties();
             for (int i = 0; i < properties.pairs.size(); i += 2) {
                 values.put(properties.pairs.get(i), properties.pairs.get(i + 1));
+            }
+            if (due != null) { // AMQP counts milliseconds, and rounding down would make it early.
+                message.setScheduledEnqueueTime(
+                        due.plusNanos(999_999).truncatedTo(ChronoUnit.MILLIS).atOffset(ZoneOffset.UTC));
             }
             return session == null ? message : message.setSessionId(session);
         }

@@ -25,7 +25,10 @@ final class PeekingBacklog implements Backlog {
 
     @Override
     public long count(Destination topic, String group) {
-        Source source = names.group(topic, group);
+        return count(names.group(topic, group));
+    }
+
+    long count(Source source) {
         return namespace
                 .await(
                         Faults.Action.manage("count the messages of " + source),

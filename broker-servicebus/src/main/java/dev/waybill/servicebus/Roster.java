@@ -41,6 +41,10 @@ final class Roster {
     private volatile boolean visiting;
     private volatile boolean left;
 
+    private interface Reader<V> {
+        Mono<V> read(ServiceBusReceiverAsyncClient session, long now, List<Member> found);
+    }
+
     record Member(String id, long written, Set<Integer> claims) {
         static List<Member> parse(String state) {
             return state.lines()
@@ -98,33 +102,45 @@ final class Roster {
 
     /** Signs in, unless the session stays taken, as it does for a while if a member died in it. */
     Mono<Void> join() {
-        return insistently();
+        return insistently(visit()).then();
     }
 
     Mono<Void> leave() {
         left = true;
-        return insistently().timeout(LONGEST_VISIT).onErrorComplete();
+        return insistently(visit()).then().timeout(LONGEST_VISIT).onErrorComplete();
     }
 
-    private Mono<Void> insistently() {
-        return visit().repeatWhenEmpty(misses -> misses.take(15).concatMap(miss -> Mono.delay(soon(60).left())))
-                .then();
+    /** Counts the other members without signing in. It has no value if the session stays taken. */
+    Mono<Integer> census() {
+        return insistently(
+                read((session, now, found) -> Mono.just(othersAlive(now, found).size())));
+    }
+
+    private static <V> Mono<V> insistently(Mono<V> visit) {
+        return visit.repeatWhenEmpty(misses -> misses.take(15).concatMap(miss -> Mono.delay(soon(60).left())));
     }
 
     private Mono<Boolean> visit() {
+        return read((session, now, found) -> update(session, now, found).thenReturn(true));
+    }
+
+    private <V> Mono<V> read(Reader<V> reader) {
         return sessions.visit(
                 source,
                 SESSION,
                 session -> Mono.zip(session.renewSessionLock(), Sessions.state(session))
-                        .flatMap(found ->
-                                update(session, found.getT1().toInstant().toEpochMilli(), Member.parse(found.getT2())))
-                        .thenReturn(true));
+                        .flatMap(found -> reader.read(
+                                session, found.getT1().toInstant().toEpochMilli(), Member.parse(found.getT2()))));
+    }
+
+    private List<Member> othersAlive(long now, List<Member> found) {
+        return found.stream()
+                .filter(member -> !member.id().equals(id) && Math.abs(now - member.written()) < LIFE_MILLIS)
+                .toList();
     }
 
     private Mono<Void> update(ServiceBusReceiverAsyncClient session, long now, List<Member> found) {
-        List<Member> alive = found.stream()
-                .filter(member -> !member.id().equals(id) && Math.abs(now - member.written()) < LIFE_MILLIS)
-                .toList();
+        List<Member> alive = othersAlive(now, found);
         others = alive;
         trusted = Deadline.after(LONGEST_VISIT);
         Member self = new Member(id, now, claims);

@@ -1,5 +1,6 @@
 package dev.waybill.servicebus;
 
+import dev.waybill.spi.Planner;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportProvider;
 import dev.waybill.spi.TransportSettings;
@@ -23,5 +24,10 @@ public final class ServiceBusProvider implements TransportProvider {
     @Override
     public Transport open(TransportSettings settings) {
         return ServiceBusTransport.open(ClientSettings.of(settings));
+    }
+
+    @Override
+    public Planner planner(TransportSettings settings) {
+        return new ServiceBusPlanner(settings);
     }
 }

@@ -4,7 +4,6 @@ import com.azure.messaging.servicebus.ServiceBusClientBuilder;
 import com.azure.messaging.servicebus.administration.ServiceBusAdministrationClient;
 import dev.waybill.MessagingNotSupportedException;
 import dev.waybill.StartAt;
-import dev.waybill.spi.Backlog;
 import dev.waybill.spi.Destination;
 import dev.waybill.spi.Destination.Kind;
 import dev.waybill.spi.Layout;
@@ -12,7 +11,6 @@ import dev.waybill.spi.Ownership;
 import dev.waybill.spi.Receiver;
 import dev.waybill.spi.ReceiverSpec;
 import dev.waybill.spi.Sender;
-import dev.waybill.spi.Strikes;
 import dev.waybill.spi.Transport;
 import java.time.Duration;
 import java.util.Map;
@@ -22,16 +20,16 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** One Service Bus namespace. */
-final class ServiceBusTransport implements Transport {
-    private static final String BROKER = "Service Bus";
+final class ServiceBusTransport implements Transport, ServiceBusTraits {
     private static final Duration PING = Duration.ofSeconds(3);
 
     private final Namespace namespace;
     private final EntityNames names;
     private final Entities entities;
     private final Sessions sessions;
-    private final Backlog backlog;
-    private final Strikes strikes;
+    private final PeekingBacklog backlog;
+    private final StrikeCounters strikes;
+    private final ServiceBusCatalog catalog;
     private final Pulse pulse = new Pulse();
     private final Map<String, Audience> audiences = new ConcurrentHashMap<>();
     private final Set<BatchSender> senders = ConcurrentHashMap.newKeySet();
@@ -43,6 +41,7 @@ final class ServiceBusTransport implements Transport {
         this.entities = new Entities(namespace, names, sessions);
         this.backlog = new PeekingBacklog(namespace, names);
         this.strikes = new StrikeCounters(namespace, sessions);
+        this.catalog = new ServiceBusCatalog(namespace, names, entities, sessions, backlog, this::forgetGroups);
     }
 
     static ServiceBusTransport open(ClientSettings settings) {
@@ -57,36 +56,28 @@ final class ServiceBusTransport implements Transport {
     }
 
     @Override
-    public String brokerName() {
-        return BROKER;
-    }
-
-    @Override
-    public int maxNameLength() {
-        return EntityNames.LONGEST_TOPIC;
-    }
-
-    @Override
-    public boolean hasPrivateInboxes() {
-        return true;
-    }
-
-    @Override
     public Layout declare(Destination topic, boolean create) {
         Layout layout = entities.declare(topic, create);
-        audiences.computeIfPresent(topic.name(), (name, audience) -> {
-            audience.forget(); // It may have been created anew, without subscriptions.
-            return audience;
-        });
+        forgetGroups(topic); // It may have been created anew, without subscriptions.
+        if (create) {
+            catalog.changed();
+        }
         return layout;
+    }
+
+    private void forgetGroups(Destination topic) {
+        Optional.ofNullable(audiences.get(topic.name())).ifPresent(Audience::forget);
     }
 
     @Override
     public void declareGroup(Destination topic, String group, StartAt start, boolean create) {
         if (start instanceof StartAt.Time) {
-            throw new MessagingNotSupportedException(BROKER, "start a group at a point in time");
+            throw new MessagingNotSupportedException(brokerName(), "start a group at a point in time");
         }
-        entities.declareGroup(topic, names.group(topic, group), create);
+        entities.declareGroup(topic, group, create);
+        if (create && topic.kind() == Kind.TOPIC) {
+            strikes.declare();
+        }
     }
 
     @Override
@@ -117,12 +108,12 @@ final class ServiceBusTransport implements Transport {
         String group = spec.group();
         if (group == null) {
             if (spec.start() != StartAt.Edge.LATEST) {
-                throw new MessagingNotSupportedException(BROKER, "start a broadcast in the past");
+                throw new MessagingNotSupportedException(brokerName(), "start a broadcast in the past");
             }
             return new PrivateReceiver(namespace, entities, spec, ownership, pulse);
         }
         Source source = names.group(topic, group);
-        Duration lock = entities.declareGroup(topic, source, false);
+        Duration lock = entities.declareGroup(topic, group, false);
         return topic.keyed()
                 ? new SessionReceiver(namespace, source, spec.window(), lock, sessions, entities.partitions(topic))
                 : new SharedReceiver(namespace, source, spec, lock, ownership, pulse);
@@ -142,7 +133,7 @@ final class ServiceBusTransport implements Transport {
         if (type == ServiceBusAdministrationClient.class) {
             return Optional.of(type.cast(namespace.settings().administration().buildClient()));
         }
-        return Stream.of(backlog, strikes, namespace.management())
+        return Stream.of(backlog, strikes, catalog, namespace.management())
                 .filter(type::isInstance)
                 .map(type::cast)
                 .findFirst();

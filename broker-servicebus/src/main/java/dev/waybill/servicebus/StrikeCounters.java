@@ -3,8 +3,8 @@ package dev.waybill.servicebus;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.azure.core.exception.ResourceExistsException;
+import com.azure.core.exception.ResourceNotFoundException;
 import com.azure.messaging.servicebus.ServiceBusReceiverAsyncClient;
-import com.azure.messaging.servicebus.administration.models.CreateQueueOptions;
 import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Strikes;
 import dev.waybill.spi.TransportException;
@@ -16,17 +16,19 @@ import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Mono;
 
 /**
- * Keeps each counter as the state of a session, in a queue that holds no messages and goes after a day without use.
- * That is part of the stored format. Without that queue and the right to create it, every counter stays at 0.
+ * Keeps each counter as the state of a session, in a queue that holds no messages. That is part of the stored format.
+ * Where that queue is missing and may not be created, every counter stays at 0.
  */
 final class StrikeCounters implements Strikes {
+    static final Source QUEUE = Source.queue("waybill.strikes");
+
     private static final Logger LOG = LoggerFactory.getLogger(StrikeCounters.class);
-    private static final Source QUEUE = Source.queue("waybill.strikes");
     private static final Duration NEXT_TRY = Duration.ofMinutes(10);
 
     private final Namespace namespace;
     private final Sessions sessions;
     private volatile Deadline unusableUntil = Deadline.after(Duration.ZERO);
+    private volatile boolean declared;
 
     StrikeCounters(Namespace namespace, Sessions sessions) {
         this.namespace = namespace;
@@ -67,9 +69,11 @@ final class StrikeCounters implements Strikes {
             return namespace.get(
                     Faults.Action.listen(QUEUE),
                     visit.onErrorResume(
-                            failure -> Faults.classify(failure) == Fault.MISSING, absent -> create().then(visit)));
+                            failure -> Faults.classify(failure) == Fault.MISSING
+                                    && namespace.settings().given().provision(),
+                            absent -> create().then(visit)));
         } catch (TransportException e) {
-            if (e.fault() != Fault.DENIED && e.fault() != Fault.REFUSED) {
+            if (e.fault() == Fault.UNAVAILABLE) {
                 throw e;
             }
             unusableUntil = Deadline.after(NEXT_TRY);
@@ -78,14 +82,26 @@ final class StrikeCounters implements Strikes {
         }
     }
 
-    private Mono<?> create() {
-        CreateQueueOptions options = new CreateQueueOptions()
-                .setSessionRequired(true)
-                .setLockDuration(Duration.ofSeconds(5))
-                .setAutoDeleteOnIdle(Duration.ofDays(1));
+    /** Creates the queue ahead, for instances that will not be allowed to. It blocks, and a refusal is no failure. */
+    void declare() {
+        if (!declared) {
+            namespace.await(
+                    Faults.Action.manage("find " + QUEUE),
+                    namespace
+                            .management()
+                            .getQueue(QUEUE.entity())
+                            .then()
+                            .onErrorResume(ResourceNotFoundException.class, absent -> create())
+                            .onErrorComplete(failure -> Faults.classify(failure) != Fault.UNAVAILABLE));
+            declared = true;
+        }
+    }
+
+    private Mono<Void> create() {
         return namespace
                 .management()
-                .createQueue(QUEUE.entity(), options)
+                .createQueue(QUEUE.entity(), Blueprints.strikes())
+                .then()
                 .onErrorComplete(ResourceExistsException.class)
                 .onErrorMap(Faults.Action.manage("create " + QUEUE)::failed);
     }

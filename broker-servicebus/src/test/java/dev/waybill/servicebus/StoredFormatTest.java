@@ -42,7 +42,8 @@ class StoredFormatTest extends ServiceBusCase {
                         "waybill.dead.orders.billing",
                         "waybill.dead.orders.billing/subscriptions/waybill.dead.orders.billing",
                         "waybill.redeliver.orders.billing",
-                        "waybill.redeliver.orders.billing/subscriptions/billing");
+                        "waybill.redeliver.orders.billing/subscriptions/billing",
+                        "waybill.strikes");
         assertThat(entity("orders").description())
                 .containsEntry("UserMetadata", "waybill keyed partitions=3")
                 .containsEntry("SupportOrdering", "true");
@@ -52,6 +53,7 @@ class StoredFormatTest extends ServiceBusCase {
                         .description())
                 .containsEntry("LockDuration", "PT45S");
         assertThat(entity(BILLING).description())
+                .containsEntry("UserMetadata", "waybill group name=billing")
                 .containsEntry("RequiresSession", "true")
                 .containsEntry("LockDuration", "PT15S")
                 .containsEntry("MaxDeliveryCount", "2147483647")

@@ -250,7 +250,7 @@ class TroubleTest extends ServiceBusCase {
         ServiceBusAdministrationClient admin = admin(broker);
         IntStream.range(0, 101)
                 .forEach(i -> admin.createSubscription(
-                        "orders", "b" + i, new CreateSubscriptionOptions().setUserMetadata(Entities.BROADCAST)));
+                        "orders", "b" + i, new CreateSubscriptionOptions().setUserMetadata("waybill broadcast")));
         admin.createSubscription("orders", "last");
 
         broker.publish(PLAIN, "x");

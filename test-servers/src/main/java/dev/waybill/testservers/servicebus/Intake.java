@@ -68,6 +68,11 @@ final class Intake {
         unhold(number);
     }
 
+    /** Drops every scheduled message. */
+    void clear() {
+        List.copyOf(held.keySet()).forEach(this::unhold);
+    }
+
     int scheduled() {
         return held.size();
     }
@@ -87,7 +92,8 @@ final class Intake {
             enqueue(message);
         } else {
             heldBytes += message.size();
-            held.put(number, new Held(message, entity.timeline.after(delay, () -> enqueue(unhold(number)))));
+            // Both clocks drop the fractions of a millisecond, which must not make it early.
+            held.put(number, new Held(message, entity.timeline.after(delay + 1, () -> enqueue(unhold(number)))));
         }
     }
 

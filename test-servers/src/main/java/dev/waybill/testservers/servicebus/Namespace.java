@@ -108,6 +108,7 @@ final class Namespace {
         }
         entities.remove(key);
         stopIdleCheck(entity);
+        entity.intake.clear();
         entity.interrupt("deleted");
     }
 
