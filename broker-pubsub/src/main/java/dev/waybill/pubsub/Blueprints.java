@@ -9,6 +9,7 @@ import dev.waybill.spi.Destination;
 import dev.waybill.spi.Layout.Keying;
 import java.time.Duration;
 import java.util.HexFormat;
+import java.util.Optional;
 
 /** The settings of the topics and subscriptions that Waybill creates. This is part of the stored format. */
 final class Blueprints {
@@ -50,7 +51,8 @@ final class Blueprints {
         String name = names.subscription(topic, group);
         Duration retention = topic.kind() == Destination.Kind.REQUESTS ? SHORTEST_RETENTION : longestRetention;
         Subscription.Builder subscription = subscription(name, topic, retention, ExpirationPolicy.getDefaultInstance());
-        if (topic.kind() == Destination.Kind.TOPIC && names.groupOf(topic, name).isEmpty()) {
+        if (topic.kind() == Destination.Kind.TOPIC
+                && !names.groupOf(topic, name).equals(Optional.of(group))) {
             String hex = HexFormat.of().formatHex(group.getBytes(UTF_8));
             for (int from = 0; from < hex.length(); from += LONGEST_LABEL) {
                 subscription.putLabels(

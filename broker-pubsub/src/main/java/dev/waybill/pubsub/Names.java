@@ -58,7 +58,7 @@ final class Names {
                 .findFirst();
     }
 
-    /** The group that maps to this subscription, if its name shows that. */
+    /** A group that maps to this subscription, if its name shows one. Of a hashed name it may show the wrong one. */
     Optional<String> groupOf(Destination topic, String subscription) {
         String id = id(subscription);
         return Stream.of(subscription, id, id.substring(id.lastIndexOf('~') + 1), topic.name())

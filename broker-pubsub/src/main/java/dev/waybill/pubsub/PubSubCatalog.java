@@ -99,10 +99,10 @@ final class PubSubCatalog implements Catalog {
 
     /** Someone else's subscription goes by its full name, which no group can have. */
     private String group(Destination topic, String subscription) {
-        return names.groupOf(topic, subscription)
-                .or(() -> subscriptions
-                        .labelledGroup(subscription)
-                        .filter(group -> names.subscription(topic, group).equals(subscription)))
+        return subscriptions
+                .labelledGroup(subscription)
+                .filter(group -> names.subscription(topic, group).equals(subscription))
+                .or(() -> names.groupOf(topic, subscription))
                 .orElse(subscription);
     }
 

@@ -64,12 +64,26 @@ final class Entities {
         Layout layout = findOrCreate(
                 "the topic " + quote(name),
                 create,
-                management.getTopic(name).map(found -> layout(topic, found)),
+                findTopic(name).map(found -> layout(topic, found)),
                 Mono.defer(() -> management.createTopic(name, blueprints.topic(topic)))
                         .map(made -> layout(topic, made)),
                 probe(topic, name));
         partitions.compute(topic.name(), (same, old) -> layout.keying() == Keying.KEYED ? layout.partitions() : null);
         return layout;
+    }
+
+    /** The SDK trips over the description of a queue, which shares its set of names with topics. */
+    Mono<TopicProperties> findTopic(String name) {
+        return management
+                .getTopic(name)
+                .onErrorResume(
+                        NullPointerException.class,
+                        tripped -> management
+                                .getQueue(name)
+                                .then(Mono.error(() -> new TransportException(
+                                        Fault.REFUSED,
+                                        "%s is a queue on Service Bus, and Waybill needs a topic. Use another name, or bind this one to a topic."
+                                                .formatted(quote(name))))));
     }
 
     /** How many partitions a declared topic has, if it is used with keys. */
@@ -127,8 +141,7 @@ final class Entities {
                                 .filter(ResourceExistsException.class::isInstance)
                                 .onRetryExhaustedThrow((spec, last) -> new TransportException(
                                         Fault.REFUSED,
-                                        "Could not create " + what
-                                                + " on Service Bus, since a queue has that name or the entity is being changed.",
+                                        "Could not create " + what + " on Service Bus, since it is being changed.",
                                         last.failure())));
         return namespace.get(
                 Action.manage("find " + what),

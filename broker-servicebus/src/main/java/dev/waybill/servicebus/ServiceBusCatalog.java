@@ -163,8 +163,7 @@ final class ServiceBusCatalog implements Catalog {
         try {
             namespace.await(
                     Action.manage("delete the topic " + quote(name)),
-                    management
-                            .getTopic(name)
+                    entities.findTopic(name)
                             .flatMap(found ->
                                     management.deleteTopic(name).onErrorComplete(ResourceNotFoundException.class)));
         } finally {

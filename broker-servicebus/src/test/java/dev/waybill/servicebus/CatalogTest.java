@@ -8,6 +8,7 @@ import com.azure.messaging.servicebus.administration.ServiceBusAdministrationCli
 import com.azure.messaging.servicebus.administration.models.CreateSubscriptionOptions;
 import dev.waybill.Admin;
 import dev.waybill.BrokerAccessException;
+import dev.waybill.ConfigurationException;
 import dev.waybill.GroupDescription;
 import dev.waybill.GroupDescription.State;
 import dev.waybill.MessageBroker;
@@ -93,14 +94,17 @@ class CatalogTest extends ServiceBusCase {
     }
 
     @Test
-    void queueIsNeverDeletedAsATopic() {
+    void queueIsNamedAsOneAndNeverDeletedAsATopic() {
         admin(broker).createQueue("orders");
         Catalog catalog = broker.unwrap(Catalog.class).orElseThrow();
 
         assertThatThrownBy(() -> catalog.deleteTopic(new Destination("orders", Destination.Kind.TOPIC, false, 1)))
                 .isInstanceOfSatisfying(
                         TransportException.class,
-                        e -> assertThat(e.fault()).isEqualTo(TransportException.Fault.MISSING));
+                        e -> assertThat(e.fault()).isEqualTo(TransportException.Fault.REFUSED));
+        assertThatThrownBy(() -> admin.declare(PLAIN))
+                .isInstanceOf(ConfigurationException.class)
+                .hasMessageContaining("is a queue");
         assertThat(server.entities()).containsExactly("orders");
     }
 
