@@ -10,12 +10,16 @@ import dev.waybill.Header;
 import dev.waybill.Message;
 import dev.waybill.PermanentFailureException;
 import dev.waybill.PublishOptions;
+import dev.waybill.RetryPolicy;
+import dev.waybill.SubscribeOptions;
 import dev.waybill.Subscription;
 import dev.waybill.Topic;
 import dev.waybill.memory.InMemoryBroker;
 import dev.waybill.spi.Backlog;
 import dev.waybill.spi.Destination;
 import dev.waybill.spi.Transport;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -131,6 +135,59 @@ class StoredFormatTest {
         assertThat(stored("waybill.redeliver.orders.billing"))
                 .containsExactly(
                         "tenant=acme", "waybill-id=given", "waybill-time=<now>", "waybill-dead-position=" + position);
+    }
+
+    @Test
+    void aDelayedMessageGoesDownTheRungsOfItsTopicWithItsKeyInAHeader() {
+        Instant start = broker.now();
+        broker.publish(
+                ORDERS,
+                "o-1",
+                PublishOptions.defaults().delay(Duration.ofSeconds(18)).ttl(Duration.ofSeconds(2)));
+        List<String> own = List.of("ce_expirytime=" + start.plusSeconds(20), "waybill-due=" + start.plusSeconds(18));
+
+        assertThat(optional("waybill.delay.16s.orders"))
+                .containsExactly(
+                        own.get(0),
+                        own.get(1),
+                        "waybill-delay-end=" + nanos(start.plusSeconds(18)),
+                        "waybill-delay-stay=" + nanos(start.plusSeconds(16)),
+                        "waybill-delay-key=c-7");
+        broker.advance(Duration.ofSeconds(16));
+        assertThat(optional("waybill.delay.1s.orders")).contains("waybill-delay-stay=" + nanos(start.plusSeconds(17)));
+        broker.advance(Duration.ofSeconds(2));
+        assertThat(optional("orders")).containsExactly(own.get(0), "waybill-due=<now>");
+    }
+
+    @Test
+    void aDurableRetryCarriesItsAttemptAndWaitsApartFromOtherGroups() {
+        RetryPolicy policy = RetryPolicy.attempts(2)
+                .backoff(Duration.ofSeconds(4), Duration.ofSeconds(4))
+                .durable()
+                .allowingReordering();
+        broker.subscribe(ORDERS, SubscribeOptions.group("billing").retry(policy), message -> {
+            throw new IllegalStateException("declined");
+        });
+        int partition = broker.publish(ORDERS, "o-1").position().orElseThrow().partition();
+        broker.drain();
+
+        long due = nanos(broker.now().plusSeconds(4));
+        assertThat(optional("waybill.retry.4s.orders.billing"))
+                .containsExactly(
+                        "waybill-attempt=2",
+                        "waybill-dead-position=" + partition + ":0",
+                        "waybill-delay-end=" + due,
+                        "waybill-delay-stay=" + due,
+                        "waybill-delay-key=c-7");
+    }
+
+    /** What follows the five headers that every message has. */
+    private List<String> optional(String name) {
+        return stored(name).stream().skip(5).toList();
+    }
+
+    private static long nanos(Instant time) {
+        return time.toEpochMilli() * 1_000_000;
     }
 
     @Test

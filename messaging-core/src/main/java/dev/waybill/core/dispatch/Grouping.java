@@ -17,7 +17,10 @@ public record Grouping(int concurrency, Batching batching, Order order) {
     public enum Order {
         /** The jobs of one key. */
         BY_KEY,
-        /** The jobs of one shard, which are also acknowledged in order. */
+        /**
+         * The jobs of one shard. If one {@linkplain Job#standAside stands aside}, its key is still acknowledged in
+         * order.
+         */
         BY_SHARD
     }
 

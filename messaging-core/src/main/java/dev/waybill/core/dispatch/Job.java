@@ -175,7 +175,7 @@ public final class Job {
 
     /** Puts off its acknowledgement until that of an earlier job, and of whatever already waits for that one. */
     void follow(Job earlier) {
-        if (!awaitsEarlier && (!earlier.settled || earlier.awaitsEarlier)) {
+        if (!awaitsEarlier && !earlier.isAcknowledged()) {
             Job last = earlier;
             while (last.follower != null) {
                 last = last.follower;
@@ -185,10 +185,14 @@ public final class Job {
         }
     }
 
+    boolean isAcknowledged() {
+        return settled && !awaitsEarlier;
+    }
+
     /** Acknowledges it unless it waits for an earlier job, and then those that waited only for it. */
     void settle() {
         settled = true;
-        for (Job job = this; job != null && job.settled && !job.awaitsEarlier; job = job.releaseFollower()) {
+        for (Job job = this; job != null && job.isAcknowledged(); job = job.releaseFollower()) {
             job.held.finish();
         }
     }

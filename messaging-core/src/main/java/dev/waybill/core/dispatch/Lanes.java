@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class Lanes {
     private final Grouping.Order order;
     private final Map<Object, Lane> byKey = new HashMap<>();
-    private final Map<Shard, Job> lastOfShard = new HashMap<>();
+    private final KeyChains chains = new KeyChains();
     private final Deque<Lane> ready = new ArrayDeque<>();
     private final Lane ring = new Lane(null);
     private int readyJobs;
@@ -47,9 +47,9 @@ final class Lanes {
     }
 
     private Shard inShardOrder(Job job) {
-        Job earlier = lastOfShard.put(job.held().shard(), job);
-        if (earlier != null) {
-            job.follow(earlier);
+        String key = keyOf(job);
+        if (key != null) {
+            chains.add(job, key);
         }
         return job.held().shard();
     }
@@ -110,7 +110,7 @@ final class Lanes {
     void evict(Predicate<Job> doomed) {
         ready.clear();
         readyJobs = 0;
-        lastOfShard.values().removeIf(doomed);
+        chains.remove(doomed);
         for (Lane lane : Stream.iterate(ring.after, each -> each != ring, each -> each.after)
                 .toList()) {
             if (lane.rest != null && doomed.test(lane.first())) {

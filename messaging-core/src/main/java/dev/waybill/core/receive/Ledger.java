@@ -7,7 +7,6 @@ import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Destination;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -30,8 +29,8 @@ final class Ledger {
     private final Map<Integer, Shard> shards = new HashMap<>();
     private volatile @Nullable Appetite appetite;
 
-    /** What is on lease, with when that last started, longest ago first. Null if there are no leases. */
-    private @Nullable Map<Held, Long> leased;
+    /** Null if the broker has none. */
+    private @Nullable Leases leases;
 
     private List<Held> finished = new ArrayList<>();
     private Set<Integer> paused = Set.of();
@@ -59,7 +58,7 @@ final class Ledger {
 
     /** Keeps track of each message, for {@link #dueForRenewal}. */
     synchronized void trackLeases() {
-        leased = new LinkedHashMap<>();
+        leases = new Leases();
     }
 
     boolean isCertain() {
@@ -91,8 +90,8 @@ final class Ledger {
         gone.forEach(Shard::end);
         shards.keySet().removeAll(ids);
         finished.removeIf(held -> !held.shard().owned);
-        if (leased != null) {
-            leased.keySet().removeIf(held -> !held.shard().owned);
+        if (leases != null) {
+            leases.endAll(gone);
         }
         return gone;
     }
@@ -119,8 +118,8 @@ final class Ledger {
         for (Held held : admitted) {
             held.shard().messages++;
             held.shard().bytes += held.bytes;
-            if (leased != null) {
-                leased.put(held, nanoTime);
+            if (leases != null) {
+                leases.start(held, nanoTime);
             }
         }
     }
@@ -139,8 +138,8 @@ final class Ledger {
         finished.add(held);
         shard.messages--;
         shard.bytes -= held.bytes;
-        if (leased != null) {
-            leased.remove(held);
+        if (leases != null) {
+            leases.end(held);
         }
         if (appetite != null) {
             appetite.finished();
@@ -199,16 +198,9 @@ final class Ledger {
         return Math.max(1, shards.values().stream().mapToInt(this::room).max().orElse(1));
     }
 
-    /** The messages whose leases started before {@code startedBefore}, which start again now. */
+    /** See {@link Leases#renew}. */
     synchronized List<Delivery> dueForRenewal(long startedBefore, long nanoTime) {
-        Map<Held, Long> starts = requireNonNull(leased);
-        List<Held> due = starts.entrySet().stream()
-                .takeWhile(lease -> lease.getValue() - startedBefore < 0)
-                .map(Map.Entry::getKey)
-                .toList();
-        due.forEach(starts::remove);
-        due.forEach(held -> starts.put(held, nanoTime));
-        return due.stream().map(Held::delivery).toList();
+        return requireNonNull(leases).renew(startedBefore, nanoTime);
     }
 
     /** What has finished since the last call, in that order. */

@@ -104,7 +104,7 @@ public final class DeadLetterFormat {
         if (envelope.statedTime().isEmpty()) {
             headers.add(Header.of(Headers.KEPT_TIME, envelope.time().toString()));
         }
-        DelayFormat.due(envelope.delivery().headers()).map(DelayFormat::due).ifPresent(headers::add);
+        DelayFormat.due(envelope.delivery()).map(DelayFormat::due).ifPresent(headers::add);
         return headers;
     }
 

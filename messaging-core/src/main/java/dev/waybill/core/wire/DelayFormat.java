@@ -6,6 +6,7 @@ import dev.waybill.Topic;
 import dev.waybill.spi.Delivery;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 
@@ -31,11 +32,15 @@ public final class DelayFormat {
         return Headers.time(headers, DUE);
     }
 
+    static Optional<Instant> due(Delivery delivery) {
+        return Headers.time(Headers.text(delivery.header(DUE)));
+    }
+
     /** The copy that waits on a rung until {@code leaves}, and on the ladder until {@code end}. */
     public static EncodedMessage park(EncodedMessage message, Instant leaves, Instant end) {
         List<Header> headers = Headers.without(message.headers(), PREFIX);
-        headers.add(Header.of(END, end.toString()));
-        headers.add(Header.of(STAY, leaves.toString()));
+        headers.add(nanos(END, end));
+        headers.add(nanos(STAY, leaves));
         if (message.key() != null) {
             headers.add(new Header(KEY, message.key()));
         }
@@ -56,11 +61,24 @@ public final class DelayFormat {
 
     /** When a copy leaves the ladder. One that does not say has no reason to wait. */
     public static Instant end(Delivery parked) {
-        return Headers.time(parked.headers(), END).orElse(Instant.EPOCH);
+        return time(parked, END).orElse(Instant.EPOCH);
     }
 
     /** How much longer a copy stays on its rung. */
     public static Duration stayLeft(Delivery parked, Instant now) {
-        return Duration.between(now, Headers.time(parked.headers(), STAY).orElse(now));
+        return Duration.between(now, time(parked, STAY).orElse(now));
+    }
+
+    /** A number, since formatting and parsing dates would cost more than the rest of a move. */
+    private static Header nanos(String name, Instant time) {
+        return Header.of(name, Long.toString(ChronoUnit.NANOS.between(Instant.EPOCH, time)));
+    }
+
+    private static Optional<Instant> time(Delivery parked, String name) {
+        try {
+            return Headers.text(parked.header(name)).map(text -> Instant.EPOCH.plusNanos(Long.parseLong(text)));
+        } catch (NumberFormatException malformed) {
+            return Optional.empty();
+        }
     }
 }

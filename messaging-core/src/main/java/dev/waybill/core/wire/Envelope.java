@@ -102,6 +102,13 @@ public final class Envelope {
         return (parsed == null ? delivery.body() : original().body()) == null;
     }
 
+    String id() {
+        Optional<String> stated = isAsDelivered()
+                ? Headers.text(delivery.header(Headers.KEPT_ID)).or(() -> text(Headers.ID))
+                : Optional.empty();
+        return stated.orElseGet(() -> original().id());
+    }
+
     /** The message as it was published. */
     EncodedMessage original() {
         return parsed().original();
@@ -124,8 +131,7 @@ public final class Envelope {
 
     /** The time that the message itself gives, which a copy of it would give too. */
     Optional<Instant> statedTime() {
-        return Headers.time(headers(), Headers.TIME)
-                .or(() -> Ids.time(original().id()));
+        return Headers.time(text(Headers.TIME)).or(() -> Ids.time(id()));
     }
 
     Instant time() {
@@ -143,7 +149,7 @@ public final class Envelope {
         if (read == null) {
             List<Header> headers = delivery.headers();
             String id = statedId(headers).orElseGet(this::derivedId);
-            if (headers.stream().anyMatch(header -> Headers.startsWith(header.name(), Headers.OWN))) {
+            if (Headers.anyOwn(headers)) {
                 headers = Headers.without(
                         headers,
                         Headers.KEPT_ID,

@@ -10,7 +10,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The names of the headers that Waybill stores, and ways to look through a list of them. */
@@ -65,7 +64,9 @@ public final class Headers {
     /** A list to add to, without the headers whose names start with any of the prefixes. */
     public static List<Header> without(List<Header> headers, String... prefixes) {
         List<Header> rest = new ArrayList<>(headers);
-        rest.removeIf(header -> Stream.of(prefixes).anyMatch(prefix -> startsWith(header.name(), prefix)));
+        for (String prefix : prefixes) {
+            rest.removeIf(header -> startsWith(header.name(), prefix));
+        }
         return rest;
     }
 
@@ -79,6 +80,16 @@ public final class Headers {
             }
         }
         return Collections.unmodifiableMap(own);
+    }
+
+    /** Whether any is one of Waybill's own. */
+    static boolean anyOwn(List<Header> headers) {
+        for (Header header : headers) {
+            if (startsWith(header.name(), OWN)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     static boolean startsWith(String text, String prefix) {

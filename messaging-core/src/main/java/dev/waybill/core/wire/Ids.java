@@ -4,12 +4,10 @@ import java.time.Instant;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.regex.Pattern;
 
 /** Message ids: UUID version 7, which carries its own time. */
 public final class Ids {
-    private static final Pattern V7 =
-            Pattern.compile("\\p{XDigit}{8}-\\p{XDigit}{4}-7\\p{XDigit}{3}-[89abAB]\\p{XDigit}{3}-\\p{XDigit}{12}");
+    private static final int LENGTH = 36;
 
     private Ids() {}
 
@@ -23,8 +21,16 @@ public final class Ids {
 
     /** When the id was made, if it is a UUIDv7. */
     static Optional<Instant> time(String id) {
-        return V7.matcher(id).matches()
-                ? Optional.of(Instant.ofEpochMilli(UUID.fromString(id).getMostSignificantBits() >>> 16))
-                : Optional.empty();
+        if (id.length() != LENGTH || id.charAt(14) != '7') {
+            return Optional.empty();
+        }
+        try {
+            UUID uuid = UUID.fromString(id);
+            return uuid.version() == 7 && uuid.variant() == 2
+                    ? Optional.of(Instant.ofEpochMilli(uuid.getMostSignificantBits() >>> 16))
+                    : Optional.empty();
+        } catch (IllegalArgumentException anotherKindOfId) {
+            return Optional.empty();
+        }
     }
 }

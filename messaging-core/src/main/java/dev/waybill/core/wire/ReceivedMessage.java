@@ -49,7 +49,7 @@ public final class ReceivedMessage<T> implements Message<T> {
 
     /** How long ago it was published, or fell due if it was delayed. */
     public Duration age(Instant now) {
-        Instant start = DelayFormat.due(envelope.delivery().headers())
+        Instant start = DelayFormat.due(envelope.delivery())
                 .filter(due -> !due.isAfter(now) && due.isAfter(time()))
                 .orElseGet(this::time);
         return start.isAfter(now) ? Duration.ZERO : Duration.between(start, now);
@@ -81,7 +81,7 @@ public final class ReceivedMessage<T> implements Message<T> {
 
     @Override
     public String id() {
-        return envelope.original().id();
+        return envelope.id();
     }
 
     @Override

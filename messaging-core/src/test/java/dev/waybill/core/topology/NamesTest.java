@@ -14,6 +14,29 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class NamesTest {
+    @Test
+    void everyRungHasANameOfItsOwnWhateverTheTopicIsBoundTo() {
+        Names bound = new Names(Map.of("orders", "eu/orders"), Map.of(), 255);
+
+        assertThat(bound.delays(Topic.bytes("refunds")).rungs())
+                .extracting(Destination::name)
+                .containsExactly(
+                        "waybill.delay.1s.refunds",
+                        "waybill.delay.4s.refunds",
+                        "waybill.delay.16s.refunds",
+                        "waybill.delay.64s.refunds",
+                        "waybill.delay.256s.refunds",
+                        "waybill.delay.1024s.refunds");
+        assertThat(bound.delays(Topic.bytes("orders")).rungs().get(0).name())
+                .isEqualTo("waybill.delay.1s.eu-orders-f86ed03b474cf486");
+        assertThat(bound.retries("refunds", "a.b").rungs())
+                .extracting(Destination::name)
+                .doesNotHaveDuplicates()
+                .doesNotContainAnyElementsOf(bound.retries("refunds.a", "b").rungs().stream()
+                        .map(Destination::name)
+                        .toList());
+    }
+
     private final Names names = new Names(Map.of("legacy", "OLD/feed"), Map.of("audit", "old-audit"), 60);
 
     @Test
