@@ -42,7 +42,10 @@ record Address(String stream, String subject, boolean isPart) {
         return dotless;
     }
 
-    static boolean isLiteral(String subject) {
+    /** Undoes {@link #legal}. */
+static String dotted(String name) { return name.replace('~', '.'); }
+
+static boolean isLiteral(String subject) {
         return Stream.of(subject.split("\\.", -1)).noneMatch(token -> token.equals("*") || token.equals(">"));
     }
 

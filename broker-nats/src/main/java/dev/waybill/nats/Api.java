@@ -1,5 +1,8 @@
 package dev.waybill.nats;
 
+import java.util.ArrayList;
+import java.util.Optional;
+import static io.nats.client.support.JsonValueUtils.readArray;
 import static dev.waybill.spi.Text.quote;
 import static io.nats.client.support.JsonValueUtils.readLong;
 import static io.nats.client.support.JsonValueUtils.readStringList;
@@ -34,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * link ends or a right is missing. Each future fails with a {@link TransportException}.
  */
 record Api(Link link, Duration timeout) {
-    private static final String PREFIX = "$JS.API.";
+    static final String PREFIX = "$JS.API.";
     private static final String SEQUENCE = "\"seq\":";
 
     /** The same with less patience. */
@@ -57,10 +60,16 @@ record Api(Link link, Duration timeout) {
                         info -> Set.copyOf(info.getStreamState().getSubjectMap().keySet()));
     }
 
-    CompletableFuture<List<String>> streamsCapturing(String subject) {
-        return call("look for streams", "STREAM.NAMES", json(Map.of("subject", subject)))
-                .thenApply(answer -> readStringList(answer, "streams"));
-    }
+    /** Blocks for the streams that take any of some subjects, or for all if that is empty. */
+List<String> streamNames(String subjects) {
+ List<String> names = new ArrayList<>();
+ while (true) {
+  JsonValue page = Faults.await(call("look for streams", "STREAM.NAMES", json(Map.of("subject", subjects, "offset", names.size()))));
+  if (!names.addAll(readStringList(page, "streams")) || names.size() >= readLong(page, "total", 0)) { return names; }
+ }
+}
+
+CompletableFuture<JsonValue> deleteStream(String stream) { return call("delete the stream " + quote(stream), "STREAM.DELETE." + stream, ""); }
 
     CompletableFuture<StreamInfo> createStream(StreamConfiguration config) {
         String stream = config.getName();
@@ -100,11 +109,23 @@ record Api(Link link, Duration timeout) {
                 .thenApply(ConsumerInfo::new);
     }
 
-    /** One page of a stream's consumers. */
-    CompletableFuture<JsonValue> consumers(String stream, int offset) {
-        return call(
-                "list the consumers of " + quote(stream), "CONSUMER.LIST." + stream, json(Map.of("offset", offset)));
-    }
+/** Blocks for every consumer of a stream, and throws if the server cannot tell of them all. */
+List<ConsumerInfo> consumers(String stream) {
+ String action = "list the consumers of " + quote(stream);
+ List<ConsumerInfo> all = new ArrayList<>();
+ long total = -1;
+ do {
+  JsonValue page = Faults.await(call(action, "CONSUMER.LIST." + stream, json(Map.of("offset", all.size()))));
+  List<JsonValue> listed = readArray(page, "consumers");
+  boolean changed = total >= 0 && total != readLong(page, "total", 0);
+  total = readLong(page, "total", 0);
+  if (changed || (listed.isEmpty() && total > 0) || !readStringList(page, "missing").isEmpty()) {
+    throw new TransportException(Fault.UNAVAILABLE, "Could not " + action + ": some are offline, or are changing. Try again.");
+  }
+  listed.forEach(consumer -> all.add(new ConsumerInfo(consumer)));
+ } while (all.size() < total);
+ return all;
+}
 
     /** Creates a durable consumer, or replaces its configuration. */
     CompletableFuture<ConsumerInfo> putConsumer(String stream, String consumer, Map<String, ?> config) {
@@ -119,7 +140,12 @@ record Api(Link link, Duration timeout) {
         return call("delete " + describe(stream, consumer), "CONSUMER.DELETE." + stream + "." + consumer, "");
     }
 
-    static String pullSubject(String stream, String consumer) {
+    /** Blocks until none of the consumers exists, and returns how many did. */
+int deleteConsumers(String stream, List<String> consumers) {
+ return (int) consumers.stream().map(consumer -> deleteConsumer(stream, consumer)).toList().stream().map(Faults::find).filter(Optional::isPresent).count();
+}
+
+static String pullSubject(String stream, String consumer) {
         return PREFIX + "CONSUMER.MSG.NEXT." + stream + "." + consumer;
     }
 

@@ -1,5 +1,7 @@
 package dev.waybill.nats;
 
+import java.util.List;
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.spi.Causes;
@@ -103,7 +105,10 @@ final class Faults {
         }
     }
 
-    /** Waits for a request, and is empty if what it asked about does not exist. */
+    /** Sends all the requests, and then waits for each. */
+static <T> List<T> awaitAll(Stream<CompletableFuture<T>> requests) { return requests.toList().stream().map(Faults::await).toList(); }
+
+/** Waits for a request, and is empty if what it asked about does not exist. */
     static <T> Optional<T> find(CompletableFuture<T> request) {
         try {
             return Optional.of(await(request));

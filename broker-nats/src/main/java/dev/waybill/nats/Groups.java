@@ -1,5 +1,6 @@
 package dev.waybill.nats;
 
+import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.waybill.ConfigurationException;
@@ -64,7 +65,22 @@ final class Groups {
         return name(topic, group) + (topic.isPartitioned() ? "~" + partition : "");
     }
 
-    void declare(Api api, Destination destination, String group, StartAt start, boolean create) {
+    List<String> consumers(StoredTopic topic, String group) { return IntStream.range(0, topic.partitions()).mapToObj(partition -> consumer(topic, group, partition)).toList(); }
+
+/** The group of this topic's that a consumer or its bookmark belongs to, if any does. */
+Optional<String> groupOf(StoredTopic topic, ConsumerInfo info) {
+ String consumer = Bookmarks.consumerOf(info.getName());
+ String bare = consumer.replaceFirst(topic.isPartitioned() ? "~[0-9]+$" : "\\+[0-9a-f]{16}$", "");
+ return Stream.of(bare, Address.dotted(bare))
+   .filter(group -> info.getConsumerConfiguration().getDurable() != null)
+   .filter(group -> isBound.test(group) || !group.contains("~"))
+   .filter(group -> consumers(topic, group).contains(consumer))
+   .findFirst();
+}
+
+static long lag(ConsumerInfo consumer) { return consumer.getNumPending() + consumer.getNumAckPending(); }
+
+void declare(Api api, Destination destination, String group, StartAt start, boolean create) {
         StoredTopic topic = streams.known(api, destination);
         if (!create) {
             existing(api, topic, group);
@@ -83,12 +99,11 @@ final class Groups {
             List<Optional<ConsumerInfo>> found = look(api, topic, group);
             long first = found.stream()
                     .flatMap(Optional::stream)
-                    .map(sibling -> sibling.getConsumerConfiguration().getStartSequence())
-                    .findFirst()
+                    .map(sibling -> sibling.getConsumerConfiguration().getStartSequence()).min(Long::compare)
                     .orElseGet(() -> firstSequence(api, topic, start));
             IntStream.range(0, topic.partitions())
                     .filter(partition -> found.get(partition).isEmpty())
-                    .mapToObj(partition -> add(api, topic, group, partition, first, isOrdered(destination)))
+                    .mapToObj(partition -> api.putConsumer(topic.stream(), consumer(topic, group, partition), configuration(topic, group, partition, first, isOrdered(destination))))
                     .toList()
                     .forEach(Faults::await);
         });
@@ -155,29 +170,25 @@ final class Groups {
                         : Map.of("deliver_policy", "all"));
     }
 
-    private List<Optional<ConsumerInfo>> look(Api api, StoredTopic topic, String group) {
-        return IntStream.range(0, topic.partitions())
-                .mapToObj(partition -> api.consumer(topic.stream(), consumer(topic, group, partition)))
-                .toList()
-                .stream()
-                .map(Faults::find)
-                .toList();
-    }
+private List<Optional<ConsumerInfo>> look(Api api, StoredTopic topic, String group) {
+ List<String> names = consumers(topic, group);
+ List<CompletableFuture<ConsumerInfo>> answers = names.stream().map(name -> api.consumer(topic.stream(), name)).toList();
+ return IntStream.range(0, names.size()).mapToObj(partition -> Faults.find(answers.get(partition)).or(() -> topic.kind() == Kind.TOPIC ? Bookmarks.recover(api, topic.stream(), names.get(partition)) : Optional.empty())).toList();
+}
 
-    private CompletableFuture<ConsumerInfo> add(
-            Api api, StoredTopic topic, String group, int partition, long first, boolean ordered) {
-        String name = consumer(topic, group, partition);
+/** A new consumer's. */
+Map<String, Object> configuration(StoredTopic topic, String group, int partition, long first, boolean ordered) {
         Map<String, Object> config = startingAt(first);
-        config.put("durable_name", name);
+        config.put("durable_name", consumer(topic, group, partition));
         config.put("ack_policy", "explicit");
         config.put("ack_wait", (ordered ? Takeover.RESTING_ACK_WAIT : ackWait).toNanos());
         config.put("max_ack_pending", Takeover.UNLIMITED);
         topic.filter(partition).ifPresent(filter -> config.put("filter_subject", filter));
-        return api.putConsumer(topic.stream(), name, config);
+        return config;
     }
 
     /** Somebody else may have made the consumer. */
-    private static void checkFit(ConsumerInfo consumer) {
+    static void checkFit(ConsumerInfo consumer) {
         ConsumerConfiguration config = consumer.getConsumerConfiguration();
         if (config.getDeliverSubject() != null
                 || config.getAckPolicy() != AckPolicy.Explicit

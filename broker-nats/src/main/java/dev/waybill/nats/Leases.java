@@ -44,7 +44,10 @@ final class Leases {
                 .maxAge(LENGTH);
     }
 
-    /** Gives the lease, or nothing if somebody has it. */
+    /** The subject of the lease that {@link #locked} takes. */
+static String lockOf(String stream) { return STREAM + "." + stream; }
+
+/** Gives the lease, or nothing if somebody has it. */
     CompletableFuture<Optional<Lease>> take(Api api, String subject) {
         return renew(api, new Lease(subject, 0));
     }
@@ -94,7 +97,7 @@ final class Leases {
 
     /** As {@link #locked}, but returns false if another process has the lock. */
     boolean tryLocked(Api api, String stream, Runnable action) {
-        Optional<Lease> lock = Faults.await(take(api, STREAM + "." + stream));
+        Optional<Lease> lock = Faults.await(take(api, lockOf(stream)));
         lock.ifPresent(lease -> {
             try {
                 action.run();

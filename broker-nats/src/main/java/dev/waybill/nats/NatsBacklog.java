@@ -26,7 +26,7 @@ record NatsBacklog(Links links, Streams streams, Groups groups) implements Backl
             return Faults.await(api.stream(topic.stream())).getStreamState().getMsgCount();
         }
         return groups.existing(api, topic, group).stream()
-                .mapToLong(consumer -> consumer.getNumPending() + consumer.getNumAckPending())
+                .mapToLong(Groups::lag)
                 .sum();
     }
 

@@ -1,5 +1,6 @@
 package dev.waybill.nats;
 
+import dev.waybill.spi.Planner;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportProvider;
 import dev.waybill.spi.TransportSettings;
@@ -27,6 +28,7 @@ public final class NatsProvider implements TransportProvider {
 
     @Override
     public Transport open(TransportSettings settings) {
-        return NatsTransport.open(settings);
-    }
+        return NatsTransport.open(settings); }
+
+@Override public Planner planner(TransportSettings settings) { return new NatsPlanner(settings); }
 }

@@ -27,9 +27,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The port on NATS JetStream, over one connection at a time. Each receiver is closed by its own thread. */
-final class NatsTransport implements Transport {
-    /** Streams and consumers are folders on the server, and a suffix must still fit in 255. */
-    private static final int MAX_NAME_LENGTH = 220;
+final class NatsTransport implements Transport, NatsTraits {
+    
 
     private static final Duration PING_TIMEOUT = Duration.ofSeconds(3);
 
@@ -40,6 +39,7 @@ final class NatsTransport implements Transport {
     private final Groups groups;
     private final Links links;
     private final Trimmer trimmer;
+private final NatsCatalog catalog;
     private @Nullable Connection lent;
     private boolean closed;
 
@@ -50,7 +50,8 @@ final class NatsTransport implements Transport {
         groups = new Groups(settings, streams, leases);
         links = new Links(settings, options);
         trimmer = new Trimmer(links, leases);
-        links.start(trimmer);
+        catalog = new NatsCatalog(links, streams, groups);
+links.start(trimmer);
     }
 
     static NatsTransport open(TransportSettings settings) {
@@ -70,20 +71,7 @@ final class NatsTransport implements Transport {
         }
     }
 
-    @Override
-    public String brokerName() {
-        return "NATS";
-    }
-
-    @Override
-    public int maxNameLength() {
-        return MAX_NAME_LENGTH;
-    }
-
-    @Override
-    public boolean hasPrivateInboxes() {
-        return true;
-    }
+    
 
     @Override
     public Layout declare(Destination topic, boolean create) {
@@ -119,7 +107,9 @@ final class NatsTransport implements Transport {
         }
         List<ConsumerInfo> consumers = groups.open(api, topic, group);
         if (!Groups.isOrdered(spec.topic())) {
-            return new SharedReceiver(links, topic, consumers.get(0), spec.window(), ownership, trimmer);
+            // Only an application's groups are ever asked about.
+Seat seat = topic.kind() == Kind.TOPIC ? new Seat(api, Membership.newMember(topic.stream(), groups.name(topic, group))) : null;
+return new SharedReceiver(links, topic, consumers.get(0), spec.window(), ownership, trimmer, seat);
         }
         Membership membership = new Membership(leases, topic.stream(), groups.name(topic, group));
         OrderedReceiver ordered =
@@ -137,7 +127,7 @@ final class NatsTransport implements Transport {
         if (type == Connection.class) {
             return Optional.of(type.cast(lent()));
         }
-        return Stream.of(new NatsBacklog(links, streams, groups), new StrikeCounters(links))
+        return Stream.of(catalog, new NatsSeeker(links, streams, groups, leases), new NatsBacklog(links, streams, groups), new StrikeCounters(links))
                 .filter(type::isInstance)
                 .map(type::cast)
                 .findFirst();

@@ -1,5 +1,6 @@
 package dev.waybill.nats;
 
+import org.jspecify.annotations.Nullable;
 import static dev.waybill.spi.Text.quote;
 import static java.util.Objects.requireNonNull;
 
@@ -24,14 +25,14 @@ final class SharedReceiver extends PollingReceiver {
     private final Acks acks = new Acks(this::ring);
     private final Map<Long, NatsDelivery> unsettled = new HashMap<>();
     private final Runnable stopTrimming;
-    private Feed feed;
+    private final @Nullable Seat seat;
+private Feed feed;
     private Deadline nextRenewal = Deadline.after(Duration.ZERO);
     private int demand;
     private boolean assigned;
 
     SharedReceiver(
-            Links links, StoredTopic topic, ConsumerInfo info, Window window, Ownership ownership, Trimmer trimmer) {
-        super(links, ownership);
+            Links links, StoredTopic topic, ConsumerInfo info, Window window, Ownership ownership, Trimmer trimmer, @Nullable Seat seat) { super(links, ownership); this.seat = seat;
         this.topic = topic;
         this.consumer = info.getName();
         this.lease = requireNonNull(info.getConsumerConfiguration().getAckWait());
@@ -60,8 +61,7 @@ final class SharedReceiver extends PollingReceiver {
                         TransportException.Fault.MISSING, "The stream " + quote(topic.stream()) + " was replaced.");
             }
         }
-        acks.send(feed.link());
-        if (paused.isEmpty()) {
+        acks.send(feed.link()); if (seat != null) { seat.keep(links.api(feed.link())); } if (paused.isEmpty()) {
             buffer.moveTo(out, demand);
             feed.pull(Math.min(buffer.messages(demand), demand - out.size()) - buffer.size());
         }
@@ -115,9 +115,7 @@ final class SharedReceiver extends PollingReceiver {
             handBack(links.api(links.up()).within(CLOSING));
         } catch (TransportException e) {
             // The leases run out instead.
-        } finally {
-            feed.close();
-        }
+        } finally { feed.close(); if (seat != null) { seat.leave(links.api(links.current()).within(CLOSING)); } }
     }
 
     private void handBack(Api api) {

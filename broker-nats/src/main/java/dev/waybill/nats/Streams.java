@@ -57,7 +57,12 @@ final class Streams {
         return stored != null ? stored : declare(api, topic, false);
     }
 
-    StreamInfo findOrCreate(Api api, String stream, StreamConfiguration.Builder config) {
+    void forget(Destination topic) { declared.remove(topic.name()); }
+
+/** How many replicas a new stream gets, in words if that depends on the server. */
+String describeReplicas() { return replicas.isPresent() ? Long.toString(replicas.getAsLong()) : CLUSTER_REPLICAS + " in a cluster, otherwise 1"; }
+
+StreamInfo findOrCreate(Api api, String stream, StreamConfiguration.Builder config) {
         return Faults.find(api.stream(stream)).orElseGet(() -> {
             config.name(stream).storageType(StorageType.File);
             try {
@@ -102,7 +107,7 @@ final class Streams {
      * A topic has limits retention, since interest retention confirms and discards what no group wants yet. The kinds
      * that have one group are work queues, from which the server removes what is acknowledged.
      */
-    private static StreamConfiguration.Builder configuration(Destination topic, Address address, int maxPayload) {
+    static StreamConfiguration.Builder configuration(Destination topic, Address address, int maxPayload) {
         List<String> subjects = topic.keyed()
                 ? IntStream.range(0, topic.partitions())
                         .mapToObj(address::partitionSubject)
@@ -121,7 +126,7 @@ final class Streams {
     }
 
     private static void checkCaptured(Api api, Address address) {
-        if (!Faults.await(api.streamsCapturing(address.subject())).contains(address.stream())) {
+        if (!api.streamNames(address.subject()).contains(address.stream())) {
             throw new ConfigurationException("The stream %s does not take the subject %s. Correct the binding."
                     .formatted(quote(address.stream()), quote(address.subject())));
         }
@@ -131,7 +136,7 @@ final class Streams {
         String remedy = "Check the account's JetStream limits, and " + REPLICATION_FACTOR + ".";
         if (cause.getApiErrorCode() == Faults.SUBJECTS_OVERLAP) {
             String subject = config.getSubjects().get(0);
-            String other = Faults.await(api.streamsCapturing(subject)).stream()
+            String other = api.streamNames(subject).stream()
                     .findFirst()
                     .orElse("STREAM");
             remedy = "To use the stream that has the subject, bind the topic to %s/%s."

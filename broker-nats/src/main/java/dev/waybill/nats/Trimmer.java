@@ -109,23 +109,12 @@ final class Trimmer implements Runnable {
         return cut > Math.max(1, state.getFirstSequence()) ? OptionalLong.of(cut) : OptionalLong.empty();
     }
 
-    /** Every consumer, or none if the server cannot tell of them all. */
-    private static List<ConsumerInfo> consumers(Api api, String stream) {
-        List<ConsumerInfo> all = new ArrayList<>();
-        long total = -1;
-        do {
-            JsonValue page = Faults.await(api.consumers(stream, all.size()));
-            List<JsonValue> listed = readArray(page, "consumers");
-            if (listed.isEmpty()
-                    || !readStringList(page, "missing").isEmpty()
-                    || (total >= 0 && total != readLong(page, "total", 0))) {
-                return List.of();
-            }
-            total = readLong(page, "total", 0);
-            listed.forEach(consumer -> all.add(new ConsumerInfo(consumer)));
-        } while (all.size() < total);
-        return all;
-    }
+/** Every consumer, but for the bookmarks that a seek has left beside their consumers. */
+private static List<ConsumerInfo> consumers(Api api, String stream) {
+ List<ConsumerInfo> all = api.consumers(stream);
+ Set<String> stale = all.stream().map(consumer -> Bookmarks.of(consumer.getName())).collect(Collectors.toSet());
+ return all.stream().filter(consumer -> !stale.contains(consumer.getName())).toList();
+}
 
     /** Until each partition has a durable consumer, its messages are kept for the first group. */
     private static boolean hasGroup(StoredTopic topic, List<ConsumerInfo> consumers) {

@@ -12,7 +12,10 @@ import java.util.stream.Stream;
 final class Names {
     static final int LONGEST = 255;
 
-    private static final Pattern PLAIN = Pattern.compile("[A-Za-z0-9._-]+");
+    /** How much of a name is sure to be left before its hash. */
+private static final int UNCUT = LONGEST - 17;
+
+private static final Pattern PLAIN = Pattern.compile("[A-Za-z0-9._-]+");
 
     private Names() {}
 
@@ -74,11 +77,23 @@ final class Names {
         return NativeNames.fitted(queue + "~" + number, LONGEST);
     }
 
-    /** A bound name may hold anything, so then a hash keeps the whole apart. */
+    /** For a plan: every stand-in of a queue. */
+static String anyStandIn(String queue) { return startingWith(queue + "~"); }
+
+/** For a plan: every name of a kind that has these parts and more. */
+static String anyOf(String kind, String... parts) {
+ return startingWith(readable("waybill." + kind + "." + String.join(":", parts) + (parts.length > 0 ? ":" : "")));
+}
+
+private static String startingWith(String start) { return start.substring(0, Math.min(start.length(), UNCUT)) + "*"; }
+
+private static String readable(String name) { return name.replaceAll("[^A-Za-z0-9.:_-]", "-"); }
+
+/** A bound name may hold anything, so then a hash keeps the whole apart. */
     private static String join(String kind, String... parts) {
         String name = "waybill." + kind + "." + String.join(":", parts);
         return Stream.of(parts).allMatch(PLAIN.asMatchPredicate())
                 ? NativeNames.fitted(name, LONGEST)
-                : NativeNames.hashed(name.replaceAll("[^A-Za-z0-9.:_-]", "-"), String.join("\n", parts), LONGEST);
+                : NativeNames.hashed(readable(name), String.join("\n", parts), LONGEST);
     }
 }

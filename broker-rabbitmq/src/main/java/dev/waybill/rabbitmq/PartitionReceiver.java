@@ -29,12 +29,12 @@ final class PartitionReceiver extends RabbitReceiver implements Claims {
         super(link, groups, spec, ownership);
         String group = requireNonNull(spec.group());
         this.queues = groups.queues(spec.topic(), group);
-        this.roster = new Roster(link, scratch, intake, spec.topic().name(), group);
+        this.roster = new Roster(link, scratch, spec.topic().name(), group);
     }
 
     @Override
     void open() {
-        roster.open();
+        roster.open(intake::fail);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.waybill.rabbitmq;
 
+import dev.waybill.spi.Planner;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportProvider;
 import dev.waybill.spi.TransportSettings;
@@ -23,6 +24,7 @@ public final class RabbitProvider implements TransportProvider {
 
     @Override
     public Transport open(TransportSettings settings) {
-        return RabbitTransport.open(settings);
-    }
+        return RabbitTransport.open(settings); }
+
+@Override public Planner planner(TransportSettings settings) { return new RabbitPlanner(settings::isBound); }
 }

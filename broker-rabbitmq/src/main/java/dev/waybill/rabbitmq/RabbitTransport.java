@@ -24,7 +24,7 @@ import java.util.stream.Stream;
  * The port on RabbitMQ. Publishing has a connection of its own, since an alarm stops the server reading from one that
  * publishes, and only consumers can clear the alarm.
  */
-final class RabbitTransport implements Transport {
+final class RabbitTransport implements Transport, RabbitTraits {
     static final String BROKER = "RabbitMQ";
 
     private final Duration sendTimeout;
@@ -33,6 +33,9 @@ final class RabbitTransport implements Transport {
     private final Topics topics;
     private final Groups groups;
     private final ScratchQueues scratch;
+private final QuorumQueues quorum;
+private final Register register;
+private final RabbitCatalog catalog;
     private final ExecutorService writer = Executors.newSingleThreadExecutor(Threads.named("writer"));
     private final Set<RabbitSender> senders = ConcurrentHashMap.newKeySet();
 
@@ -42,9 +45,10 @@ final class RabbitTransport implements Transport {
         sending = new Link(factory, settings, "sending");
         receiving = new Link(factory, settings, "receiving");
         scratch = new ScratchQueues(receiving);
-        QuorumQueues quorum = new QuorumQueues(receiving, scratch);
-        topics = new Topics(receiving, quorum, settings);
-        groups = new Groups(receiving, topics, quorum, settings);
+        quorum = new QuorumQueues(receiving, scratch);
+register = new Register(new CatalogQueue(receiving, sending, quorum, settings.provision()), sending);
+topics = new Topics(receiving, quorum, register, settings); groups = new Groups(receiving, topics, quorum, register, settings);
+catalog = new RabbitCatalog(receiving, topics, groups, quorum, scratch, register);
     }
 
     static RabbitTransport open(TransportSettings settings) {
@@ -58,20 +62,7 @@ final class RabbitTransport implements Transport {
         }
     }
 
-    @Override
-    public String brokerName() {
-        return BROKER;
-    }
-
-    @Override
-    public int maxNameLength() {
-        return Names.LONGEST;
-    }
-
-    @Override
-    public boolean hasPrivateInboxes() {
-        return true;
-    }
+    
 
     @Override
     public Layout declare(Destination topic, boolean create) {
@@ -119,8 +110,7 @@ final class RabbitTransport implements Transport {
                         receiving,
                         groups,
                         spec,
-                        ownership,
-                        groups.queues(topic, group).get(0));
+                        ownership, scratch);
     }
 
     @Override
@@ -135,7 +125,7 @@ final class RabbitTransport implements Transport {
         if (type == Connection.class) {
             return Optional.of(type.cast(sending.await(sending.deadline())));
         }
-        return Stream.of(new RabbitBacklog(receiving), new RabbitStrikes(scratch, sending, receiving))
+        return Stream.of(catalog, new RabbitBacklog(receiving, quorum), new RabbitStrikes(scratch, sending, receiving))
                 .filter(type::isInstance)
                 .map(type::cast)
                 .findFirst();
@@ -143,7 +133,7 @@ final class RabbitTransport implements Transport {
 
     @Override
     public void close() {
-        writer.shutdownNow();
+        register.close(); writer.shutdownNow();
         senders.forEach(RabbitSender::close);
         sending.close();
         receiving.close();

@@ -1,5 +1,7 @@
 package dev.waybill.rabbitmq;
 
+import java.util.function.Consumer;
+import dev.waybill.spi.TransportException;
 import static dev.waybill.spi.Text.quote;
 import static java.util.Objects.requireNonNull;
 
@@ -23,7 +25,7 @@ final class Roster {
 
     private final Link link;
     private final ScratchQueues scratch;
-    private final Intake intake;
+    
     private final String topic;
     private final String group;
     private final String action;
@@ -33,18 +35,21 @@ final class Roster {
 
     private record Seat(String queue, String consumer) {}
 
-    Roster(Link link, ScratchQueues scratch, Intake intake, String topic, String group) {
+    Roster(Link link, ScratchQueues scratch, String topic, String group) {
         this.link = link;
         this.scratch = scratch;
-        this.intake = intake;
+        
         this.topic = topic;
         this.group = group;
         this.action = "share the partitions of %s in the group %s".formatted(quote(topic), quote(group));
     }
 
-    void open() {
+    /** How many members a group has, without joining it. */
+static int count(ScratchQueues scratch, String topic, String group) { return scratch.declare(Names.members(topic, group), UNUSED).getConsumerCount(); }
+
+void open(Consumer<TransportException> whenClosed) {
         channel = link.open();
-        channel.addShutdownListener(signal -> intake.fail(Faults.translate(action, signal)));
+        channel.addShutdownListener(signal -> whenClosed.accept(Faults.translate(action, signal)));
     }
 
     /** Joins if it has not, and counts the members. */

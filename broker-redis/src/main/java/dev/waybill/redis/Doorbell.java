@@ -22,7 +22,10 @@ final class Doorbell {
     /** How often to look at a stream that the XREAD under way does not cover. */
     private static final long UNCOVERED_NANOS = Duration.ofMillis(25).toNanos();
 
-    private final @Nullable Link link;
+    /** How often to look without a link. A delayed or retried message may wait for that twice. */
+private static final long UNLINKED_NANOS = Duration.ofMillis(500).toNanos();
+
+private final @Nullable Link link;
     private final Semaphore signals = new Semaphore(0);
     private volatile boolean woken;
     private @Nullable CompletableFuture<Reply> ring;
@@ -43,7 +46,7 @@ final class Doorbell {
             arm(link, lanes);
         }
         boolean blind = !lanes.isEmpty() && (ring == null || !covered.containsAll(lanes));
-        park(blind && link != null ? Math.min(nanos, UNCOVERED_NANOS) : nanos);
+        park(blind ? Math.min(nanos, link == null ? UNLINKED_NANOS : UNCOVERED_NANOS) : nanos);
         if (!hasRung()) {
             return blind;
         }

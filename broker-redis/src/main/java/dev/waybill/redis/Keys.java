@@ -5,6 +5,9 @@ import java.util.stream.IntStream;
 
 /** The names of one topic's keys, which all fall in one cluster slot. This is part of the stored format. */
 final class Keys {
+/** The list of topics, which is the one key that belongs to them all. */
+static final String TOPICS = "waybill:topics";
+
     private final String topic;
     private final String prefix;
 
@@ -22,7 +25,10 @@ final class Keys {
         return "waybill:strike:" + name;
     }
 
-    /** The one stream of a topic that was not created keyed. */
+    /** How all but the plain stream start. */
+String prefix() { return prefix; }
+
+/** The one stream of a topic that was not created keyed. */
     String plainStream() {
         return topic;
     }

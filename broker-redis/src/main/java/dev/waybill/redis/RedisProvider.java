@@ -1,5 +1,6 @@
 package dev.waybill.redis;
 
+import dev.waybill.spi.Planner;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportProvider;
 import dev.waybill.spi.TransportSettings;
@@ -29,6 +30,7 @@ public final class RedisProvider implements TransportProvider {
 
     @Override
     public Transport open(TransportSettings settings) {
-        return RedisTransport.open(settings);
-    }
+        return RedisTransport.open(settings); }
+
+@Override public Planner planner(TransportSettings settings) { return new RedisPlanner(Deployment.of(settings)); }
 }

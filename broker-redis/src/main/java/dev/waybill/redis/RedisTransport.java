@@ -1,5 +1,7 @@
 package dev.waybill.redis;
 
+import dev.waybill.spi.Catalog;
+import dev.waybill.spi.Seeker;
 import dev.waybill.StartAt;
 import dev.waybill.redis.StreamReceiver.Setup;
 import dev.waybill.spi.Backlog;
@@ -22,20 +24,22 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The port on Redis Streams. */
-final class RedisTransport implements Transport {
+final class RedisTransport implements Transport, RedisTraits {
     private static final Logger LOG = LoggerFactory.getLogger(RedisTransport.class);
-    private static final int MAX_NAME_LENGTH = 255;
+    
     private static final Duration PING_TIMEOUT = Duration.ofSeconds(3);
 
     private final TransportSettings settings;
     private final Nodes nodes;
     private final Topics topics;
+private final TopicList list;
 
     private RedisTransport(TransportSettings settings) {
         Topics.Limits limits = Topics.Limits.of(settings);
         this.settings = settings;
         this.nodes = new Nodes(new ClientSettings(settings));
         this.topics = new Topics(nodes, limits);
+this.list = new TopicList(nodes);
     }
 
     static RedisTransport open(TransportSettings settings) {
@@ -52,24 +56,13 @@ final class RedisTransport implements Transport {
         }
     }
 
-    @Override
-    public String brokerName() {
-        return "Redis";
-    }
-
-    @Override
-    public int maxNameLength() {
-        return MAX_NAME_LENGTH;
-    }
-
-    @Override
-    public boolean hasPrivateInboxes() {
-        return true;
-    }
+    
 
     @Override
     public Layout declare(Destination topic, boolean create) {
-        return topics.declare(topic, create);
+        Layout layout = topics.declare(topic, create);
+if (create && topic.kind() == Kind.TOPIC) { list.add(topic.name()); }
+return layout;
     }
 
     @Override
@@ -113,7 +106,7 @@ final class RedisTransport implements Transport {
         Object offer = this;
         if (type == Backlog.class) {
             offer = new RedisBacklog(nodes, topics);
-        } else if (type == Strikes.class) {
+        } else if (type == Catalog.class) { offer = new RedisCatalog(nodes, topics, list); } else if (type == Seeker.class) { offer = new RedisSeeker(nodes, topics); } else if (type == Strikes.class) {
             offer = new RedisStrikes(nodes);
         } else if (AbstractRedisClient.class.isAssignableFrom(type)) {
             offer = nodes.dialer.lend();

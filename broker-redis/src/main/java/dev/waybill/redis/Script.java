@@ -35,7 +35,7 @@ enum Script {
     LEAVE,
     FOLLOW,
     BACKLOG,
-    STRIKE;
+    STRIKE, LIST_TOPIC, VISIBLE, EXTENT, ATTENDANCE, LAG, SEEK, DELETE_GROUP;
 
     /** Consumers must go on when memory is full, since only they can free it. */
     private static final String SHEBANG = "#!lua flags=allow-oom\n";

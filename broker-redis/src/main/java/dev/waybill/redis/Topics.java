@@ -89,7 +89,15 @@ final class Topics {
         }
     }
 
-    private StoredTopic find(Destination topic, boolean create) {
+    void forget(Destination topic) { found.remove(topic.name()); }
+
+/** What the layout of a new topic says. */
+static String keying(Destination topic) { return topic.keyed() ? "keyed" : "unkeyed"; }
+
+static int partitions(Destination topic) { return topic.keyed() ? topic.partitions() : 1; }
+
+/** The topic as it is now. */
+StoredTopic find(Destination topic, boolean create) {
         String action = (create ? "find or create" : "find") + " the topic " + quote(topic.name());
         StoredTopic stored = nodes.call(action, topic.name(), link -> find(link, topic, create));
         found.put(topic.name(), stored);
@@ -103,8 +111,7 @@ final class Topics {
                 .run(
                         link,
                         List.of(keys.layout(), keys.plainStream()),
-                        topic.keyed() ? "keyed" : "unkeyed",
-                        topic.keyed() ? topic.partitions() : 1,
+                        keying(topic), partitions(topic),
                         create)
                 .thenCompose(layout -> {
                     StoredTopic stored = describe(topic, keys, layout);
