@@ -43,9 +43,11 @@ record Address(String stream, String subject, boolean isPart) {
     }
 
     /** Undoes {@link #legal}. */
-static String dotted(String name) { return name.replace('~', '.'); }
+    static String dotted(String name) {
+        return name.replace('~', '.');
+    }
 
-static boolean isLiteral(String subject) {
+    static boolean isLiteral(String subject) {
         return Stream.of(subject.split("\\.", -1)).noneMatch(token -> token.equals("*") || token.equals(">"));
     }
 

@@ -1,9 +1,7 @@
 package dev.waybill.nats;
 
-import java.util.ArrayList;
-import java.util.Optional;
-import static io.nats.client.support.JsonValueUtils.readArray;
 import static dev.waybill.spi.Text.quote;
+import static io.nats.client.support.JsonValueUtils.readArray;
 import static io.nats.client.support.JsonValueUtils.readLong;
 import static io.nats.client.support.JsonValueUtils.readStringList;
 import static io.nats.client.support.JsonValueUtils.readValue;
@@ -25,9 +23,11 @@ import io.nats.client.support.JsonParser;
 import io.nats.client.support.JsonValue;
 import io.nats.client.support.JsonValueUtils;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -61,15 +61,20 @@ record Api(Link link, Duration timeout) {
     }
 
     /** Blocks for the streams that take any of some subjects, or for all if that is empty. */
-List<String> streamNames(String subjects) {
- List<String> names = new ArrayList<>();
- while (true) {
-  JsonValue page = Faults.await(call("look for streams", "STREAM.NAMES", json(Map.of("subject", subjects, "offset", names.size()))));
-  if (!names.addAll(readStringList(page, "streams")) || names.size() >= readLong(page, "total", 0)) { return names; }
- }
-}
+    List<String> streamNames(String subjects) {
+        List<String> names = new ArrayList<>();
+        while (true) {
+            JsonValue page = Faults.await(call(
+                    "look for streams", "STREAM.NAMES", json(Map.of("subject", subjects, "offset", names.size()))));
+            if (!names.addAll(readStringList(page, "streams")) || names.size() >= readLong(page, "total", 0)) {
+                return names;
+            }
+        }
+    }
 
-CompletableFuture<JsonValue> deleteStream(String stream) { return call("delete the stream " + quote(stream), "STREAM.DELETE." + stream, ""); }
+    CompletableFuture<JsonValue> deleteStream(String stream) {
+        return call("delete the stream " + quote(stream), "STREAM.DELETE." + stream, "");
+    }
 
     CompletableFuture<StreamInfo> createStream(StreamConfiguration config) {
         String stream = config.getName();
@@ -109,23 +114,26 @@ CompletableFuture<JsonValue> deleteStream(String stream) { return call("delete t
                 .thenApply(ConsumerInfo::new);
     }
 
-/** Blocks for every consumer of a stream, and throws if the server cannot tell of them all. */
-List<ConsumerInfo> consumers(String stream) {
- String action = "list the consumers of " + quote(stream);
- List<ConsumerInfo> all = new ArrayList<>();
- long total = -1;
- do {
-  JsonValue page = Faults.await(call(action, "CONSUMER.LIST." + stream, json(Map.of("offset", all.size()))));
-  List<JsonValue> listed = readArray(page, "consumers");
-  boolean changed = total >= 0 && total != readLong(page, "total", 0);
-  total = readLong(page, "total", 0);
-  if (changed || (listed.isEmpty() && total > 0) || !readStringList(page, "missing").isEmpty()) {
-    throw new TransportException(Fault.UNAVAILABLE, "Could not " + action + ": some are offline, or are changing. Try again.");
-  }
-  listed.forEach(consumer -> all.add(new ConsumerInfo(consumer)));
- } while (all.size() < total);
- return all;
-}
+    /** Blocks for every consumer of a stream, and throws if the server cannot tell of them all. */
+    List<ConsumerInfo> consumers(String stream) {
+        String action = "list the consumers of " + quote(stream);
+        List<ConsumerInfo> all = new ArrayList<>();
+        long total = -1;
+        do {
+            JsonValue page = Faults.await(call(action, "CONSUMER.LIST." + stream, json(Map.of("offset", all.size()))));
+            List<JsonValue> listed = readArray(page, "consumers");
+            boolean changed = total >= 0 && total != readLong(page, "total", 0);
+            total = readLong(page, "total", 0);
+            if (changed
+                    || (listed.isEmpty() && total > 0)
+                    || !readStringList(page, "missing").isEmpty()) {
+                throw new TransportException(
+                        Fault.UNAVAILABLE, "Could not " + action + ": some are offline, or are changing. Try again.");
+            }
+            listed.forEach(consumer -> all.add(new ConsumerInfo(consumer)));
+        } while (all.size() < total);
+        return all;
+    }
 
     /** Creates a durable consumer, or replaces its configuration. */
     CompletableFuture<ConsumerInfo> putConsumer(String stream, String consumer, Map<String, ?> config) {
@@ -141,11 +149,14 @@ List<ConsumerInfo> consumers(String stream) {
     }
 
     /** Blocks until none of the consumers exists, and returns how many did. */
-int deleteConsumers(String stream, List<String> consumers) {
- return (int) consumers.stream().map(consumer -> deleteConsumer(stream, consumer)).toList().stream().map(Faults::find).filter(Optional::isPresent).count();
-}
+    int deleteConsumers(String stream, List<String> consumers) {
+        return (int) consumers.stream().map(consumer -> deleteConsumer(stream, consumer)).toList().stream()
+                .map(Faults::find)
+                .filter(Optional::isPresent)
+                .count();
+    }
 
-static String pullSubject(String stream, String consumer) {
+    static String pullSubject(String stream, String consumer) {
         return PREFIX + "CONSUMER.MSG.NEXT." + stream + "." + consumer;
     }
 

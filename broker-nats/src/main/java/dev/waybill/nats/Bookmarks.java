@@ -1,11 +1,11 @@
 package dev.waybill.nats;
 
-import io.nats.client.support.JsonValue;
 import static io.nats.client.support.JsonValueUtils.readValue;
 
 import dev.waybill.spi.TransportException;
 import dev.waybill.spi.TransportException.Fault;
 import io.nats.client.api.ConsumerInfo;
+import io.nats.client.support.JsonValue;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,12 +48,14 @@ final class Bookmarks {
     /** An absent consumer, if a seek that was cut short has left its bookmark. */
     static Optional<ConsumerInfo> recover(Api api, String stream, String consumer) {
         try {
-            Optional<ConsumerInfo> made =
-                    Faults.find(api.consumer(stream, of(consumer))).map(bookmark -> Faults.await(resume(api, bookmark)));
+            Optional<ConsumerInfo> made = Faults.find(api.consumer(stream, of(consumer)))
+                    .map(bookmark -> Faults.await(resume(api, bookmark)));
             if (made.isEmpty()) {
                 return Faults.find(api.consumer(stream, consumer)); // The seek may have ended just now.
             }
-            api.deleteConsumer(stream, of(consumer)).exceptionally(failure -> JsonValue.NULL).join(); // It may stay.
+            api.deleteConsumer(stream, of(consumer))
+                    .exceptionally(failure -> JsonValue.NULL)
+                    .join(); // It may stay.
             return made;
         } catch (TransportException e) {
             if (e.fault() != Fault.DENIED) {

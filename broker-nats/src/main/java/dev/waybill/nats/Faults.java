@@ -1,7 +1,5 @@
 package dev.waybill.nats;
 
-import java.util.List;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.spi.Causes;
@@ -12,10 +10,12 @@ import io.nats.client.AuthenticationException;
 import io.nats.client.JetStreamApiException;
 import java.security.cert.CertificateException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.Stream;
 
 /** Says what a failure of the server or its client means, and what to do about it. */
 final class Faults {
@@ -24,6 +24,9 @@ final class Faults {
 
     /** A compare-and-set found another revision, or met another under way. */
     static final Set<Integer> CONFLICT = Set.of(10071, 10164);
+
+    /** The account, the server or the stream has no room for now. */
+    static final Set<Integer> FULL = Set.of(10002, 10023, 10077, 10167);
 
     /** No such consumer, message or stream. */
     private static final Set<Integer> ABSENT = Set.of(10014, 10037, 10059);
@@ -46,8 +49,8 @@ final class Faults {
         if (NO_JETSTREAM.contains(code)) {
             return noJetStream(error);
         }
-        Fault fault =
-                ABSENT.contains(code) ? Fault.MISSING : PASSING.contains(code) ? Fault.UNAVAILABLE : Fault.REFUSED;
+        boolean passing = PASSING.contains(code) || FULL.contains(code);
+        Fault fault = ABSENT.contains(code) ? Fault.MISSING : passing ? Fault.UNAVAILABLE : Fault.REFUSED;
         return new TransportException(fault, "Could not %s: NATS says %s.".formatted(action, words(error)), error);
     }
 
@@ -106,9 +109,11 @@ final class Faults {
     }
 
     /** Sends all the requests, and then waits for each. */
-static <T> List<T> awaitAll(Stream<CompletableFuture<T>> requests) { return requests.toList().stream().map(Faults::await).toList(); }
+    static <T> List<T> awaitAll(Stream<CompletableFuture<T>> requests) {
+        return requests.toList().stream().map(Faults::await).toList();
+    }
 
-/** Waits for a request, and is empty if what it asked about does not exist. */
+    /** Waits for a request, and is empty if what it asked about does not exist. */
     static <T> Optional<T> find(CompletableFuture<T> request) {
         try {
             return Optional.of(await(request));

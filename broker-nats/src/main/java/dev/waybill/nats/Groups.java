@@ -1,6 +1,5 @@
 package dev.waybill.nats;
 
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.waybill.ConfigurationException;
@@ -24,6 +23,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A group is a durable pull consumer for each partition. */
 final class Groups {
@@ -65,22 +65,28 @@ final class Groups {
         return name(topic, group) + (topic.isPartitioned() ? "~" + partition : "");
     }
 
-    List<String> consumers(StoredTopic topic, String group) { return IntStream.range(0, topic.partitions()).mapToObj(partition -> consumer(topic, group, partition)).toList(); }
+    List<String> consumers(StoredTopic topic, String group) {
+        return IntStream.range(0, topic.partitions())
+                .mapToObj(partition -> consumer(topic, group, partition))
+                .toList();
+    }
 
-/** The group of this topic's that a consumer or its bookmark belongs to, if any does. */
-Optional<String> groupOf(StoredTopic topic, ConsumerInfo info) {
- String consumer = Bookmarks.consumerOf(info.getName());
- String bare = consumer.replaceFirst(topic.isPartitioned() ? "~[0-9]+$" : "\\+[0-9a-f]{16}$", "");
- return Stream.of(bare, Address.dotted(bare))
-   .filter(group -> info.getConsumerConfiguration().getDurable() != null)
-   .filter(group -> isBound.test(group) || !group.contains("~"))
-   .filter(group -> consumers(topic, group).contains(consumer))
-   .findFirst();
-}
+    /** The group of this topic's that a consumer or its bookmark belongs to, if any does. */
+    Optional<String> groupOf(StoredTopic topic, ConsumerInfo info) {
+        String consumer = Bookmarks.consumerOf(info.getName());
+        String bare = consumer.replaceFirst(topic.isPartitioned() ? "~[0-9]+$" : "\\+[0-9a-f]{16}$", "");
+        return Stream.of(bare, Address.dotted(bare))
+                .filter(group -> info.getConsumerConfiguration().getDurable() != null)
+                .filter(group -> isBound.test(group) || !group.contains("~"))
+                .filter(group -> consumers(topic, group).contains(consumer))
+                .findFirst();
+    }
 
-static long lag(ConsumerInfo consumer) { return consumer.getNumPending() + consumer.getNumAckPending(); }
+    static long lag(ConsumerInfo consumer) {
+        return consumer.getNumPending() + consumer.getNumAckPending();
+    }
 
-void declare(Api api, Destination destination, String group, StartAt start, boolean create) {
+    void declare(Api api, Destination destination, String group, StartAt start, boolean create) {
         StoredTopic topic = streams.known(api, destination);
         if (!create) {
             existing(api, topic, group);
@@ -99,11 +105,15 @@ void declare(Api api, Destination destination, String group, StartAt start, bool
             List<Optional<ConsumerInfo>> found = look(api, topic, group);
             long first = found.stream()
                     .flatMap(Optional::stream)
-                    .map(sibling -> sibling.getConsumerConfiguration().getStartSequence()).min(Long::compare)
+                    .map(sibling -> sibling.getConsumerConfiguration().getStartSequence())
+                    .min(Long::compare)
                     .orElseGet(() -> firstSequence(api, topic, start));
             IntStream.range(0, topic.partitions())
                     .filter(partition -> found.get(partition).isEmpty())
-                    .mapToObj(partition -> api.putConsumer(topic.stream(), consumer(topic, group, partition), configuration(topic, group, partition, first, isOrdered(destination))))
+                    .mapToObj(partition -> api.putConsumer(
+                            topic.stream(),
+                            consumer(topic, group, partition),
+                            configuration(topic, group, partition, first, isOrdered(destination))))
                     .toList()
                     .forEach(Faults::await);
         });
@@ -170,14 +180,20 @@ void declare(Api api, Destination destination, String group, StartAt start, bool
                         : Map.of("deliver_policy", "all"));
     }
 
-private List<Optional<ConsumerInfo>> look(Api api, StoredTopic topic, String group) {
- List<String> names = consumers(topic, group);
- List<CompletableFuture<ConsumerInfo>> answers = names.stream().map(name -> api.consumer(topic.stream(), name)).toList();
- return IntStream.range(0, names.size()).mapToObj(partition -> Faults.find(answers.get(partition)).or(() -> topic.kind() == Kind.TOPIC ? Bookmarks.recover(api, topic.stream(), names.get(partition)) : Optional.empty())).toList();
-}
+    private List<Optional<ConsumerInfo>> look(Api api, StoredTopic topic, String group) {
+        List<String> names = consumers(topic, group);
+        List<CompletableFuture<ConsumerInfo>> answers =
+                names.stream().map(name -> api.consumer(topic.stream(), name)).toList();
+        return IntStream.range(0, names.size())
+                .mapToObj(partition -> Faults.find(answers.get(partition))
+                        .or(() -> topic.kind() == Kind.TOPIC
+                                ? Bookmarks.recover(api, topic.stream(), names.get(partition))
+                                : Optional.empty()))
+                .toList();
+    }
 
-/** A new consumer's. */
-Map<String, Object> configuration(StoredTopic topic, String group, int partition, long first, boolean ordered) {
+    /** A new consumer's. */
+    Map<String, Object> configuration(StoredTopic topic, String group, int partition, long first, boolean ordered) {
         Map<String, Object> config = startingAt(first);
         config.put("durable_name", consumer(topic, group, partition));
         config.put("ack_policy", "explicit");

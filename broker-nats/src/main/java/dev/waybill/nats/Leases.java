@@ -45,9 +45,11 @@ final class Leases {
     }
 
     /** The subject of the lease that {@link #locked} takes. */
-static String lockOf(String stream) { return STREAM + "." + stream; }
+    static String lockOf(String stream) {
+        return STREAM + "." + stream;
+    }
 
-/** Gives the lease, or nothing if somebody has it. */
+    /** Gives the lease, or nothing if somebody has it. */
     CompletableFuture<Optional<Lease>> take(Api api, String subject) {
         return renew(api, new Lease(subject, 0));
     }

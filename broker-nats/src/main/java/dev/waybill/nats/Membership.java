@@ -21,7 +21,7 @@ final class Membership {
     private final Leases leases;
     private final String prefix;
     private final String anyMember;
-private final String changes;
+    private final String changes;
     private final String self;
     private final Map<Integer, Leases.Lease> claims = new HashMap<>();
     private Optional<Leases.Lease> seat = Optional.empty();
@@ -33,19 +33,27 @@ private final String changes;
     Membership(Leases leases, String stream, String group) {
         this.leases = leases;
         this.prefix = prefix(stream, group);
-this.anyMember = member(stream, group, "");
-this.changes = changes(stream, group);
-this.self = newMember(stream, group); }
+        this.anyMember = member(stream, group, "");
+        this.changes = changes(stream, group);
+        this.self = newMember(stream, group);
+    }
 
-/** How the subjects of a group's leases start. */
-static String prefix(String stream, String group) { return Leases.STREAM + "." + stream + "." + group; }
+    /** How the subjects of a group's leases start. */
+    static String prefix(String stream, String group) {
+        return Leases.STREAM + "." + stream + "." + group;
+    }
 
-static String member(String stream, String group, String id) { return prefix(stream, group) + ".member." + id; }
+    static String member(String stream, String group, String id) {
+        return prefix(stream, group) + ".member." + id;
+    }
 
-static String newMember(String stream, String group) { return member(stream, group, UUID.randomUUID().toString()); }
+    static String newMember(String stream, String group) {
+        return member(stream, group, UUID.randomUUID().toString());
+    }
 
-static String changes(String stream, String group) { return CHANGES + "." + stream + "." + group; }
-
+    static String changes(String stream, String group) {
+        return CHANGES + "." + stream + "." + group;
+    }
 
     void listen(Link link) {
         unsubscribe = link.subscribe(changes, message -> stale = true);
@@ -73,7 +81,7 @@ static String changes(String stream, String group) { return CHANGES + "." + stre
     }
 
     int members(Api api) {
-        
+
         return 1
                 + (int) held(api).stream()
                         .filter(subject -> subject.startsWith(anyMember) && !subject.equals(self))

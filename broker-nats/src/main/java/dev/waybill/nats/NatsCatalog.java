@@ -1,8 +1,7 @@
 package dev.waybill.nats;
 
-import java.util.TreeMap;
-import java.util.ArrayList;
 import static dev.waybill.spi.Text.quote;
+import static io.nats.client.support.JsonValueUtils.readLong;
 
 import dev.waybill.GroupDescription;
 import dev.waybill.GroupDescription.State;
@@ -15,11 +14,11 @@ import dev.waybill.spi.TransportException;
 import dev.waybill.spi.TransportException.Fault;
 import io.nats.client.api.ClusterInfo;
 import io.nats.client.api.ConsumerInfo;
-import io.nats.client.api.PeerInfo;
 import io.nats.client.api.Replica;
 import io.nats.client.api.StreamInfo;
 import io.nats.client.api.StreamState;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -27,13 +26,11 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-
-import static io.nats.client.support.JsonValueUtils.readLong;
-import static java.util.Objects.requireNonNullElse;
 
 /** Describes and deletes topics and groups. Each call finds its topic afresh. */
 final class NatsCatalog implements Catalog {
@@ -127,7 +124,8 @@ final class NatsCatalog implements Catalog {
     }
 
     private static long oldest(Api api, StoredTopic topic, int partition) {
-        return Faults.find(api.nextMessage(topic.stream(), topic.filter(partition).orElseThrow(), 1))
+        return Faults.find(
+                        api.nextMessage(topic.stream(), topic.filter(partition).orElseThrow(), 1))
                 .map(message -> readLong(message, "seq", Long.MAX_VALUE))
                 .orElse(Long.MAX_VALUE);
     }
@@ -150,23 +148,28 @@ final class NatsCatalog implements Catalog {
         Map<String, List<ConsumerInfo>> byGroup = new TreeMap<>();
         for (ConsumerInfo consumer : api.consumers(topic.stream())) {
             groups.groupOf(topic, consumer)
-                    .ifPresent(group -> byGroup.computeIfAbsent(group, same -> new ArrayList<>()).add(consumer));
+                    .ifPresent(group -> byGroup.computeIfAbsent(group, same -> new ArrayList<>())
+                            .add(consumer));
         }
         return byGroup.entrySet().stream()
                 .map(group -> {
                     String member = Membership.member(topic.stream(), groups.name(topic, group.getKey()), "");
-                    long members = leases.stream().filter(lease -> lease.startsWith(member)).count();
+                    long members = leases.stream()
+                            .filter(lease -> lease.startsWith(member))
+                            .count();
                     return describe(destination, group.getKey(), (int) members, group.getValue());
                 })
                 .toList();
     }
 
     /** Other clients take no lease, and show only while they wait for messages. */
-    private static GroupDescription describe(Destination topic, String group, int members, List<ConsumerInfo> consumers) {
+    private static GroupDescription describe(
+            Destination topic, String group, int members, List<ConsumerInfo> consumers) {
         if (members == 0 && consumers.stream().anyMatch(each -> each.getNumWaiting() > 0 || each.isPushBound())) {
             return new GroupDescription(topic.name(), group, State.RUNNING, OptionalInt.empty());
         }
-        return new GroupDescription(topic.name(), group, members > 0 ? State.RUNNING : State.STOPPED, OptionalInt.of(members));
+        return new GroupDescription(
+                topic.name(), group, members > 0 ? State.RUNNING : State.STOPPED, OptionalInt.of(members));
     }
 
     @Override
@@ -184,7 +187,8 @@ final class NatsCatalog implements Catalog {
         Api api = links.awaitApi();
         StoredTopic topic = streams.declare(api, destination, false);
         List<String> consumers = groups.consumers(topic, group);
-        int deleted = api.deleteConsumers(topic.stream(), consumers.stream().map(Bookmarks::of).toList())
+        int deleted = api.deleteConsumers(
+                        topic.stream(), consumers.stream().map(Bookmarks::of).toList())
                 + api.deleteConsumers(topic.stream(), consumers);
         if (deleted == 0) {
             throw new TransportException(

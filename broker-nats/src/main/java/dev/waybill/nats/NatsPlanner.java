@@ -73,15 +73,19 @@ final class NatsPlanner implements Planner, NatsTraits {
 
     private StoredTopic planned(Destination topic) {
         Address address = Address.of(topic.name());
-        StreamConfiguration config =
-                Streams.configuration(topic, address, MAX_PAYLOAD).name(address.stream()).build();
+        StreamConfiguration config = Streams.configuration(topic, address, MAX_PAYLOAD)
+                .name(address.stream())
+                .build();
         return StoredTopic.of(address, topic.kind(), config, MAX_PAYLOAD);
     }
 
     /** A stream of which a binding takes a part is someone else's, and need only have the subject. */
     private Plan finding(StoredTopic topic) {
         Plan stream = topic.address().isPart()
-                ? needing(new Resource("stream", topic.stream(), Map.of("subjects", topic.address().subject())))
+                ? needing(new Resource(
+                                "stream",
+                                topic.stream(),
+                                Map.of("subjects", topic.address().subject())))
                         .and(calling("STREAM.NAMES"))
                 : stream(topic.config());
         return connecting.and(stream).and(calling("STREAM.INFO." + topic.stream()));
@@ -99,7 +103,11 @@ final class NatsPlanner implements Planner, NatsTraits {
                 .and(calling("CONSUMER.INFO." + path, "CONSUMER.MSG.NEXT." + path))
                 .and(publishing("$JS.ACK." + path + ".>"))
                 .and(ordered || movable ? calling("CONSUMER.DURABLE.CREATE." + path) : NOTHING)
-                .and(movable ? calling("CONSUMER.INFO." + Bookmarks.of(path), "CONSUMER.DELETE." + Bookmarks.of(path)) : NOTHING);
+                .and(
+                        movable
+                                ? calling(
+                                        "CONSUMER.INFO." + Bookmarks.of(path), "CONSUMER.DELETE." + Bookmarks.of(path))
+                                : NOTHING);
     }
 
     private Plan joining(StoredTopic topic, String group, boolean ordered) {
@@ -109,7 +117,9 @@ final class NatsPlanner implements Planner, NatsTraits {
                 .and(calling("STREAM.MSG.DELETE." + Leases.STREAM));
         String changes = Membership.changes(topic.stream(), name);
         return ordered
-                ? leasing.and(calling("STREAM.INFO." + Leases.STREAM)).and(publishing(changes)).and(allowing("subscribe", changes))
+                ? leasing.and(calling("STREAM.INFO." + Leases.STREAM))
+                        .and(publishing(changes))
+                        .and(allowing("subscribe", changes))
                 : leasing;
     }
 
@@ -127,7 +137,8 @@ final class NatsPlanner implements Planner, NatsTraits {
 
     /** Only what is not the server's default is given. */
     private Plan stream(StreamConfiguration config) {
-        Map<String, JsonValue> defaults = fields(StreamConfiguration.builder().name(config.getName()).build());
+        Map<String, JsonValue> defaults =
+                fields(StreamConfiguration.builder().name(config.getName()).build());
         Map<String, String> settings = new HashMap<>();
         fields(config).forEach((name, value) -> {
             if (!value.equals(defaults.get(name))) {
@@ -166,6 +177,8 @@ final class NatsPlanner implements Planner, NatsTraits {
     private static Plan allowing(String right, String... subjects) {
         return new Plan(
                 List.of(),
-                Stream.of(subjects).map(subject -> new Permission(right, "subject " + subject)).toList());
+                Stream.of(subjects)
+                        .map(subject -> new Permission(right, "subject " + subject))
+                        .toList());
     }
 }

@@ -28,7 +28,11 @@ public final class NatsProvider implements TransportProvider {
 
     @Override
     public Transport open(TransportSettings settings) {
-        return NatsTransport.open(settings); }
+        return NatsTransport.open(settings);
+    }
 
-@Override public Planner planner(TransportSettings settings) { return new NatsPlanner(settings); }
+    @Override
+    public Planner planner(TransportSettings settings) {
+        return new NatsPlanner(settings);
+    }
 }

@@ -6,7 +6,6 @@ import dev.waybill.spi.Destination;
 import dev.waybill.spi.Seeker;
 import io.nats.client.api.ConsumerInfo;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 
@@ -42,8 +41,9 @@ record NatsSeeker(Links links, Streams streams, Groups groups, Leases leases) im
             List<ConsumerInfo> all = groups.existing(api, topic, group);
             all.forEach(Groups::checkFit);
             List<Position> to = places.apply(api, topic);
-            List<String> moved =
-                    to.stream().map(place -> all.get(place.partition()).getName()).toList();
+            List<String> moved = to.stream()
+                    .map(place -> all.get(place.partition()).getName())
+                    .toList();
             List<String> names = moved.stream().map(Bookmarks::of).toList();
 
             api.deleteConsumers(stream, names);

@@ -28,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The port on NATS JetStream, over one connection at a time. Each receiver is closed by its own thread. */
 final class NatsTransport implements Transport, NatsTraits {
-    
 
     private static final Duration PING_TIMEOUT = Duration.ofSeconds(3);
 
@@ -39,7 +38,7 @@ final class NatsTransport implements Transport, NatsTraits {
     private final Groups groups;
     private final Links links;
     private final Trimmer trimmer;
-private final NatsCatalog catalog;
+    private final NatsCatalog catalog;
     private @Nullable Connection lent;
     private boolean closed;
 
@@ -51,7 +50,7 @@ private final NatsCatalog catalog;
         links = new Links(settings, options);
         trimmer = new Trimmer(links, leases);
         catalog = new NatsCatalog(links, streams, groups);
-links.start(trimmer);
+        links.start(trimmer);
     }
 
     static NatsTransport open(TransportSettings settings) {
@@ -70,8 +69,6 @@ links.start(trimmer);
             throw e;
         }
     }
-
-    
 
     @Override
     public Layout declare(Destination topic, boolean create) {
@@ -108,8 +105,10 @@ links.start(trimmer);
         List<ConsumerInfo> consumers = groups.open(api, topic, group);
         if (!Groups.isOrdered(spec.topic())) {
             // Only an application's groups are ever asked about.
-Seat seat = topic.kind() == Kind.TOPIC ? new Seat(api, Membership.newMember(topic.stream(), groups.name(topic, group))) : null;
-return new SharedReceiver(links, topic, consumers.get(0), spec.window(), ownership, trimmer, seat);
+            Seat seat = topic.kind() == Kind.TOPIC
+                    ? new Seat(api, Membership.newMember(topic.stream(), groups.name(topic, group)))
+                    : null;
+            return new SharedReceiver(links, topic, consumers.get(0), spec.window(), ownership, trimmer, seat);
         }
         Membership membership = new Membership(leases, topic.stream(), groups.name(topic, group));
         OrderedReceiver ordered =
@@ -127,7 +126,11 @@ return new SharedReceiver(links, topic, consumers.get(0), spec.window(), ownersh
         if (type == Connection.class) {
             return Optional.of(type.cast(lent()));
         }
-        return Stream.of(catalog, new NatsSeeker(links, streams, groups, leases), new NatsBacklog(links, streams, groups), new StrikeCounters(links))
+        return Stream.of(
+                        catalog,
+                        new NatsSeeker(links, streams, groups, leases),
+                        new NatsBacklog(links, streams, groups),
+                        new StrikeCounters(links))
                 .filter(type::isInstance)
                 .map(type::cast)
                 .findFirst();

@@ -40,7 +40,8 @@ final class Seat {
     /** Gives it up, waiting for the API's timeout at most. Otherwise it expires. */
     void leave(Api api) {
         Deadline.after(api.timeout())
-                .await(revision.thenCompose(last ->
-                        last == NONE ? revision : api.deleteMessage(Leases.STREAM, last).thenApply(answer -> NONE)));
+                .await(revision.thenCompose(last -> last == NONE
+                        ? revision
+                        : api.deleteMessage(Leases.STREAM, last).thenApply(answer -> NONE)));
     }
 }

@@ -1,6 +1,5 @@
 package dev.waybill.nats;
 
-import org.jspecify.annotations.Nullable;
 import static dev.waybill.spi.Text.quote;
 import static java.util.Objects.requireNonNull;
 
@@ -15,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Competes with the group's other instances for an unkeyed topic's messages, and carries on across an outage. */
 final class SharedReceiver extends PollingReceiver {
@@ -26,13 +26,21 @@ final class SharedReceiver extends PollingReceiver {
     private final Map<Long, NatsDelivery> unsettled = new HashMap<>();
     private final Runnable stopTrimming;
     private final @Nullable Seat seat;
-private Feed feed;
+    private Feed feed;
     private Deadline nextRenewal = Deadline.after(Duration.ZERO);
     private int demand;
     private boolean assigned;
 
     SharedReceiver(
-            Links links, StoredTopic topic, ConsumerInfo info, Window window, Ownership ownership, Trimmer trimmer, @Nullable Seat seat) { super(links, ownership); this.seat = seat;
+            Links links,
+            StoredTopic topic,
+            ConsumerInfo info,
+            Window window,
+            Ownership ownership,
+            Trimmer trimmer,
+            @Nullable Seat seat) {
+        super(links, ownership);
+        this.seat = seat;
         this.topic = topic;
         this.consumer = info.getName();
         this.lease = requireNonNull(info.getConsumerConfiguration().getAckWait());
@@ -61,7 +69,11 @@ private Feed feed;
                         TransportException.Fault.MISSING, "The stream " + quote(topic.stream()) + " was replaced.");
             }
         }
-        acks.send(feed.link()); if (seat != null) { seat.keep(links.api(feed.link())); } if (paused.isEmpty()) {
+        acks.send(feed.link());
+        if (seat != null) {
+            seat.keep(links.api(feed.link()));
+        }
+        if (paused.isEmpty()) {
             buffer.moveTo(out, demand);
             feed.pull(Math.min(buffer.messages(demand), demand - out.size()) - buffer.size());
         }
@@ -115,7 +127,12 @@ private Feed feed;
             handBack(links.api(links.up()).within(CLOSING));
         } catch (TransportException e) {
             // The leases run out instead.
-        } finally { feed.close(); if (seat != null) { seat.leave(links.api(links.current()).within(CLOSING)); } }
+        } finally {
+            feed.close();
+            if (seat != null) {
+                seat.leave(links.api(links.current()).within(CLOSING));
+            }
+        }
     }
 
     private void handBack(Api api) {

@@ -57,18 +57,25 @@ final class Streams {
         return stored != null ? stored : declare(api, topic, false);
     }
 
-    void forget(Destination topic) { declared.remove(topic.name()); }
+    void forget(Destination topic) {
+        declared.remove(topic.name());
+    }
 
-/** How many replicas a new stream gets, in words if that depends on the server. */
-String describeReplicas() { return replicas.isPresent() ? Long.toString(replicas.getAsLong()) : CLUSTER_REPLICAS + " in a cluster, otherwise 1"; }
+    /** How many replicas a new stream gets, in words if that depends on the server. */
+    String describeReplicas() {
+        return replicas.isPresent()
+                ? Long.toString(replicas.getAsLong())
+                : CLUSTER_REPLICAS + " in a cluster, otherwise 1";
+    }
 
-StreamInfo findOrCreate(Api api, String stream, StreamConfiguration.Builder config) {
+    StreamInfo findOrCreate(Api api, String stream, StreamConfiguration.Builder config) {
         return Faults.find(api.stream(stream)).orElseGet(() -> {
             config.name(stream).storageType(StorageType.File);
             try {
                 return create(api, config);
             } catch (TransportException e) {
-                if (e.fault() != Fault.REFUSED || !(e.getCause() instanceof JetStreamApiException cause)) {
+                boolean declined = e.fault() == Fault.REFUSED || Faults.FULL.contains(Faults.code(e));
+                if (!declined || !(e.getCause() instanceof JetStreamApiException cause)) {
                     throw e;
                 }
                 // Another process may have won a race, with another layout.
@@ -136,9 +143,7 @@ StreamInfo findOrCreate(Api api, String stream, StreamConfiguration.Builder conf
         String remedy = "Check the account's JetStream limits, and " + REPLICATION_FACTOR + ".";
         if (cause.getApiErrorCode() == Faults.SUBJECTS_OVERLAP) {
             String subject = config.getSubjects().get(0);
-            String other = api.streamNames(subject).stream()
-                    .findFirst()
-                    .orElse("STREAM");
+            String other = api.streamNames(subject).stream().findFirst().orElse("STREAM");
             remedy = "To use the stream that has the subject, bind the topic to %s/%s."
                     .formatted(Text.printable(other), subject);
         }

@@ -1,9 +1,7 @@
 package dev.waybill.nats;
 
 import static dev.waybill.spi.Text.quote;
-import static io.nats.client.support.JsonValueUtils.readArray;
 import static io.nats.client.support.JsonValueUtils.readLong;
-import static io.nats.client.support.JsonValueUtils.readStringList;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.spi.TransportException;
@@ -13,9 +11,7 @@ import io.nats.client.api.ConsumerConfiguration;
 import io.nats.client.api.ConsumerInfo;
 import io.nats.client.api.StreamInfo;
 import io.nats.client.api.StreamState;
-import io.nats.client.support.JsonValue;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -109,12 +105,15 @@ final class Trimmer implements Runnable {
         return cut > Math.max(1, state.getFirstSequence()) ? OptionalLong.of(cut) : OptionalLong.empty();
     }
 
-/** Every consumer, but for the bookmarks that a seek has left beside their consumers. */
-private static List<ConsumerInfo> consumers(Api api, String stream) {
- List<ConsumerInfo> all = api.consumers(stream);
- Set<String> stale = all.stream().map(consumer -> Bookmarks.of(consumer.getName())).collect(Collectors.toSet());
- return all.stream().filter(consumer -> !stale.contains(consumer.getName())).toList();
-}
+    /** Every consumer, but for the bookmarks that a seek has left beside their consumers. */
+    private static List<ConsumerInfo> consumers(Api api, String stream) {
+        List<ConsumerInfo> all = api.consumers(stream);
+        Set<String> stale =
+                all.stream().map(consumer -> Bookmarks.of(consumer.getName())).collect(Collectors.toSet());
+        return all.stream()
+                .filter(consumer -> !stale.contains(consumer.getName()))
+                .toList();
+    }
 
     /** Until each partition has a durable consumer, its messages are kept for the first group. */
     private static boolean hasGroup(StoredTopic topic, List<ConsumerInfo> consumers) {

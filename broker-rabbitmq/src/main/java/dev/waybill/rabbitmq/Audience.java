@@ -42,11 +42,13 @@ final class Audience {
     }
 
     /** For a queue that stays. Deleting one does the same. */
-static void removeGroup(Link link, Destination topic, String queue) {
- link.call("unmark the queue " + quote(queue), channel -> channel.queueUnbind(queue, Names.anyGroup(topic.name()), ""));
-}
+    static void removeGroup(Link link, Destination topic, String queue) {
+        link.call(
+                "unmark the queue " + quote(queue),
+                channel -> channel.queueUnbind(queue, Names.anyGroup(topic.name()), ""));
+    }
 
-/** Marks a broadcast's queue on the channel that declared it, and returns that or the one that has replaced it. */
+    /** Marks a broadcast's queue on the channel that declared it, and returns that or the one that has replaced it. */
     static Channel addBroadcast(Link link, Channel declaring, Destination topic, String queue) {
         Channel channel = declaring;
         for (int tries = 1; ; tries++) {

@@ -169,7 +169,8 @@ final class CatalogQueue {
             sending.call("add to the queue " + quote(QUEUE.name()), deadline, channel -> {
                 channel.confirmSelect();
                 for (String body : bodies) {
-                    channel.basicPublish("", QUEUE.name(), MessageProperties.PERSISTENT_TEXT_PLAIN, body.getBytes(UTF_8));
+                    channel.basicPublish(
+                            "", QUEUE.name(), MessageProperties.PERSISTENT_TEXT_PLAIN, body.getBytes(UTF_8));
                 }
                 channel.waitForConfirmsOrDie(Math.max(1, deadline.left().toMillis()));
                 return bodies;

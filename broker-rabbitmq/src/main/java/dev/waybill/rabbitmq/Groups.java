@@ -33,10 +33,11 @@ final class Groups {
     private final Topics topics;
     private final QuorumQueues quorum;
     private final Register register;
-private final TransportSettings settings;
+    private final TransportSettings settings;
     private final Optional<Duration> consumerTimeout;
 
-    Groups(Link link, Topics topics, QuorumQueues quorum, Register register, TransportSettings settings) { this.register = register;
+    Groups(Link link, Topics topics, QuorumQueues quorum, Register register, TransportSettings settings) {
+        this.register = register;
         this.link = link;
         this.topics = topics;
         this.quorum = quorum;
@@ -44,22 +45,34 @@ private final TransportSettings settings;
         this.consumerTimeout = settings.duration(CONSUMER_TIMEOUT);
     }
 
-Entry entry(Destination topic, String group) { return new Entry(isBound(topic, group) ? Entry.Type.BOUND : Entry.Type.GROUP, topic.name(), group); }
+    Entry entry(Destination topic, String group) {
+        return new Entry(isBound(topic, group) ? Entry.Type.BOUND : Entry.Type.GROUP, topic.name(), group);
+    }
 
-/** The group's queues, by partition. */
-List<String> queues(Destination topic, String group) { return queues(topic, entry(topic, group)); }
+    /** The group's queues, by partition. */
+    List<String> queues(Destination topic, String group) {
+        return queues(topic, entry(topic, group));
+    }
 
-List<String> queues(Destination topic, Entry group) {
- if (topic.kind() != Kind.TOPIC) { return List.of(topic.name()); }
- if (group.type() == Entry.Type.BOUND) { return List.of(Route.checkLength(group.group())); }
- Layout layout = topics.layout(topic);
- return queues(topic.name(), group.group(), layout.keying() == Keying.KEYED ? layout.partitions() : 0);
-}
+    List<String> queues(Destination topic, Entry group) {
+        if (topic.kind() != Kind.TOPIC) {
+            return List.of(topic.name());
+        }
+        if (group.type() == Entry.Type.BOUND) {
+            return List.of(Route.checkLength(group.group()));
+        }
+        Layout layout = topics.layout(topic);
+        return queues(topic.name(), group.group(), layout.keying() == Keying.KEYED ? layout.partitions() : 0);
+    }
 
-/** The queues that Waybill makes for a group, on a topic with so many partitions or with none. */
-static List<String> queues(String topic, String group, int partitions) {
- return partitions == 0 ? List.of(Names.group(topic, group)) : IntStream.range(0, partitions).mapToObj(partition -> Names.partition(topic, group, partition)).toList();
-}
+    /** The queues that Waybill makes for a group, on a topic with so many partitions or with none. */
+    static List<String> queues(String topic, String group, int partitions) {
+        return partitions == 0
+                ? List.of(Names.group(topic, group))
+                : IntStream.range(0, partitions)
+                        .mapToObj(partition -> Names.partition(topic, group, partition))
+                        .toList();
+    }
 
     /** How long the server lets a message stay unacknowledged before it closes the channel. It does not tell. */
     Duration consumerTimeout(Destination topic, @Nullable String group, Connection connection) {
@@ -92,15 +105,16 @@ static List<String> queues(String topic, String group, int partitions) {
                 declarations.run(); // It checks their arguments, and restores their bindings.
             } else {
                 quorum.create(topic, declarations);
-register.created(entry(topic, group));
+                register.created(entry(topic, group));
             }
         } else {
             queues.forEach(queue -> require(queue, topic, group));
         }
         if (create) {
-            Audience.addGroup(link, topic, queues.get(0)); }
-register.found(Entry.topic(topic.name()));
-register.found(entry(topic, group));
+            Audience.addGroup(link, topic, queues.get(0));
+        }
+        register.found(Entry.topic(topic.name()));
+        register.found(entry(topic, group));
     }
 
     /** A bound name is a queue on the application's topic only, and a mere name on the group's redeliveries. */

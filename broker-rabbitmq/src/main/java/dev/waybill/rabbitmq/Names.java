@@ -13,9 +13,9 @@ final class Names {
     static final int LONGEST = 255;
 
     /** How much of a name is sure to be left before its hash. */
-private static final int UNCUT = LONGEST - 17;
+    private static final int UNCUT = LONGEST - 17;
 
-private static final Pattern PLAIN = Pattern.compile("[A-Za-z0-9._-]+");
+    private static final Pattern PLAIN = Pattern.compile("[A-Za-z0-9._-]+");
 
     private Names() {}
 
@@ -78,18 +78,25 @@ private static final Pattern PLAIN = Pattern.compile("[A-Za-z0-9._-]+");
     }
 
     /** For a plan: every stand-in of a queue. */
-static String anyStandIn(String queue) { return startingWith(queue + "~"); }
+    static String anyStandIn(String queue) {
+        return startingWith(queue + "~");
+    }
 
-/** For a plan: every name of a kind that has these parts and more. */
-static String anyOf(String kind, String... parts) {
- return startingWith(readable("waybill." + kind + "." + String.join(":", parts) + (parts.length > 0 ? ":" : "")));
-}
+    /** For a plan: every name of a kind that has these parts and more. */
+    static String anyOf(String kind, String... parts) {
+        return startingWith(
+                readable("waybill." + kind + "." + String.join(":", parts) + (parts.length > 0 ? ":" : "")));
+    }
 
-private static String startingWith(String start) { return start.substring(0, Math.min(start.length(), UNCUT)) + "*"; }
+    private static String startingWith(String start) {
+        return start.substring(0, Math.min(start.length(), UNCUT)) + "*";
+    }
 
-private static String readable(String name) { return name.replaceAll("[^A-Za-z0-9.:_-]", "-"); }
+    private static String readable(String name) {
+        return name.replaceAll("[^A-Za-z0-9.:_-]", "-");
+    }
 
-/** A bound name may hold anything, so then a hash keeps the whole apart. */
+    /** A bound name may hold anything, so then a hash keeps the whole apart. */
     private static String join(String kind, String... parts) {
         String name = "waybill." + kind + "." + String.join(":", parts);
         return Stream.of(parts).allMatch(PLAIN.asMatchPredicate())

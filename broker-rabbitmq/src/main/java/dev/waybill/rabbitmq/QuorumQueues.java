@@ -1,6 +1,5 @@
 package dev.waybill.rabbitmq;
 
-import dev.waybill.spi.TransportException;
 import static dev.waybill.spi.Text.quote;
 
 import com.rabbitmq.client.AMQP;
@@ -9,6 +8,7 @@ import com.rabbitmq.client.DefaultConsumer;
 import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Destination;
 import dev.waybill.spi.Destination.Kind;
+import dev.waybill.spi.TransportException;
 import dev.waybill.spi.TransportException.Fault;
 import java.io.IOException;
 import java.time.Duration;
@@ -17,8 +17,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Creates, counts and deletes the lasting queues. Their arguments are part of the stored format, and the server refuses any change.
- * Thread-safe.
+ * Creates, counts and deletes the lasting queues. Their arguments are part of the stored format, and the server refuses
+ * any change. Thread-safe.
  *
  * <p>A quorum queue can be seen before it has started, and consuming from it then ends the whole connection. So whoever
  * creates some consumes from an empty queue meanwhile, and whoever is about to read them waits until nobody does.
@@ -33,10 +33,10 @@ final class QuorumQueues {
 
     private static final Duration RECOUNT = Duration.ofMillis(10);
 
-/** A quorum queue that takes this long to count is reported as empty. */
-private static final Duration SERVER_PATIENCE = Duration.ofMillis(250);
+    /** A quorum queue that takes this long to count is reported as empty. */
+    private static final Duration SERVER_PATIENCE = Duration.ofMillis(250);
 
-private final Link link;
+    private final Link link;
     private final ScratchQueues scratch;
 
     QuorumQueues(Link link, ScratchQueues scratch) {
@@ -45,10 +45,11 @@ private final Link link;
     }
 
     static AMQP.Queue.DeclareOk declare(Channel channel, String queue, Kind kind, boolean ordered) throws IOException {
-        return channel.queueDeclare(queue, true, false, false, arguments(kind, ordered)); }
+        return channel.queueDeclare(queue, true, false, false, arguments(kind, ordered));
+    }
 
-static Map<String, Object> arguments(Kind kind, boolean ordered) {
-Map<String, Object> arguments = new HashMap<>();
+    static Map<String, Object> arguments(Kind kind, boolean ordered) {
+        Map<String, Object> arguments = new HashMap<>();
         arguments.put("x-queue-type", "quorum");
         // Without a limit RabbitMQ 3 requeues out of order and 4 deletes after 20 tries. With -1, 3 deletes at once.
         arguments.put("x-delivery-limit", Integer.MAX_VALUE);
@@ -61,12 +62,17 @@ Map<String, Object> arguments = new HashMap<>();
         if (kind == Kind.REQUESTS) {
             arguments.put("x-message-ttl", (int) REQUEST_LIFE.toMillis());
         }
-        return arguments; }
+        return arguments;
+    }
 
-/** Creates a topic that is only a queue. */
-void create(Destination topic) {
- create(topic, () -> link.call("create the queue " + quote(topic.name()), channel -> declare(channel, topic.name(), topic.kind(), topic.kind() == Kind.DEAD_LETTERS)));
-}
+    /** Creates a topic that is only a queue. */
+    void create(Destination topic) {
+        create(
+                topic,
+                () -> link.call(
+                        "create the queue " + quote(topic.name()),
+                        channel -> declare(channel, topic.name(), topic.kind(), topic.kind() == Kind.DEAD_LETTERS)));
+    }
 
     /** Runs declarations that create queues of a topic, and returns once those would survive a crash. */
     void create(Destination topic, Runnable declarations) {
@@ -95,25 +101,32 @@ void create(Destination topic) {
     }
 
     /** A queue's counts, once it has no consumer or the patience has run out. They leave out what consumers hold. */
-AMQP.Queue.DeclareOk look(String queue, Deadline patience) {
- Deadline deadline = link.deadline();
- do {
-  Deadline prompt = Deadline.after(SERVER_PATIENCE);
-  AMQP.Queue.DeclareOk counts = link.look(queue);
-  boolean credible = counts.getMessageCount() > 0 || !prompt.hasPassed();
-  if (credible && (counts.getConsumerCount() == 0 || patience.hasPassed())) { return counts; }
- } while (Link.pause(deadline, RECOUNT));
- throw busy(queue);
-}
+    AMQP.Queue.DeclareOk look(String queue, Deadline patience) {
+        Deadline deadline = link.deadline();
+        do {
+            Deadline prompt = Deadline.after(SERVER_PATIENCE);
+            AMQP.Queue.DeclareOk counts = link.look(queue);
+            boolean credible = counts.getMessageCount() > 0 || !prompt.hasPassed();
+            if (credible && (counts.getConsumerCount() == 0 || patience.hasPassed())) {
+                return counts;
+            }
+        } while (Link.pause(deadline, RECOUNT));
+        throw busy(queue);
+    }
 
-static TransportException busy(String queue) {
- return new TransportException(Fault.UNAVAILABLE, "The queue %s is busy. Another process may be going through it; try again when it has finished.".formatted(quote(queue)));
-}
+    static TransportException busy(String queue) {
+        return new TransportException(
+                Fault.UNAVAILABLE,
+                "The queue %s is busy. Another process may be going through it; try again when it has finished."
+                        .formatted(quote(queue)));
+    }
 
-/** It may be absent. */
-void delete(String queue) { link.call("delete the queue " + quote(queue), channel -> channel.queueDelete(queue)); }
+    /** It may be absent. */
+    void delete(String queue) {
+        link.call("delete the queue " + quote(queue), channel -> channel.queueDelete(queue));
+    }
 
-/** A user who may only read cannot tell, and does without. */
+    /** A user who may only read cannot tell, and does without. */
     private boolean isUnderWay(Destination topic) {
         return Faults.unless(Fault.DENIED, () -> sign(topic).getConsumerCount()).orElse(0) > 0;
     }

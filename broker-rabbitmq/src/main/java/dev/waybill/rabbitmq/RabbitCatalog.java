@@ -46,7 +46,8 @@ final class RabbitCatalog implements Catalog {
     private final Map<String, Deadline> trusted = new ConcurrentHashMap<>();
     private final Map<String, Deadline> sought = new ConcurrentHashMap<>();
 
-    RabbitCatalog(Link link, Topics topics, Groups groups, QuorumQueues quorum, ScratchQueues scratch, Register register) {
+    RabbitCatalog(
+            Link link, Topics topics, Groups groups, QuorumQueues quorum, ScratchQueues scratch, Register register) {
         this.link = link;
         this.topics = topics;
         this.groups = groups;
@@ -134,7 +135,8 @@ final class RabbitCatalog implements Catalog {
     @Override
     public List<GroupDescription> groups(Destination topic) {
         topics.require(topic);
-        List<Entry> listed = topic.kind() == Kind.TOPIC ? listedGroups(topic) : List.of(groups.entry(topic, topic.name()));
+        List<Entry> listed =
+                topic.kind() == Kind.TOPIC ? listedGroups(topic) : List.of(groups.entry(topic, topic.name()));
         return listed.stream().flatMap(group -> describe(topic, group).stream()).toList();
     }
 

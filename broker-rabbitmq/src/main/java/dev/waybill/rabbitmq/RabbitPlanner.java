@@ -11,7 +11,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -60,7 +59,8 @@ record RabbitPlanner(Predicate<String> isBound) implements Planner, RabbitTraits
         Route route = Route.of(topic);
         boolean partitioned = topic.keyed() && route.exchange().equals(topic.name());
         boolean bound = isBound.test(group);
-        List<String> queues = bound ? List.of(group) : Groups.queues(topic.name(), group, partitioned ? topic.partitions() : 0);
+        List<String> queues =
+                bound ? List.of(group) : Groups.queues(topic.name(), group, partitioned ? topic.partitions() : 0);
         List<Resource> resources = new ArrayList<>();
         for (int number = 0; number < queues.size(); number++) {
             String queue = queues.get(number);
@@ -68,7 +68,8 @@ record RabbitPlanner(Predicate<String> isBound) implements Planner, RabbitTraits
                 resources.add(new Resource("queue", queue, Map.of()));
             } else {
                 resources.add(queue(queue, Kind.TOPIC, topic.keyed()));
-                resources.add(binding(route.exchange(), queue, partitioned ? Integer.toString(number) : route.pattern()));
+                resources.add(
+                        binding(route.exchange(), queue, partitioned ? Integer.toString(number) : route.pattern()));
             }
         }
         String marker = Names.anyGroup(topic.name());
@@ -94,7 +95,8 @@ record RabbitPlanner(Predicate<String> isBound) implements Planner, RabbitTraits
         return new Plan(
                 Stream.concat(
                                 Topics.records(topic).stream().map(name -> new Resource("exchange", name, mark)),
-                                Stream.of(new Resource("exchange", exchange, Map.of("type", "topic", "durable", "true"))))
+                                Stream.of(
+                                        new Resource("exchange", exchange, Map.of("type", "topic", "durable", "true"))))
                         .toList(),
                 List.of());
     }
@@ -111,7 +113,9 @@ record RabbitPlanner(Predicate<String> isBound) implements Planner, RabbitTraits
 
     private static Resource binding(String exchange, String queue, String key) {
         return new Resource(
-                "binding", exchange + " -> " + queue, Map.of("source", exchange, "destination", queue, "routing_key", key));
+                "binding",
+                exchange + " -> " + queue,
+                Map.of("source", exchange, "destination", queue, "routing_key", key));
     }
 
     private static Plan scratch(String queue, String... rights) {
@@ -127,6 +131,8 @@ record RabbitPlanner(Predicate<String> isBound) implements Planner, RabbitTraits
     }
 
     private static Plan allowing(String on, String... rights) {
-        return new Plan(List.of(), Stream.of(rights).map(right -> new Permission(right, on)).toList());
+        return new Plan(
+                List.of(),
+                Stream.of(rights).map(right -> new Permission(right, on)).toList());
     }
 }

@@ -24,7 +24,11 @@ public final class RabbitProvider implements TransportProvider {
 
     @Override
     public Transport open(TransportSettings settings) {
-        return RabbitTransport.open(settings); }
+        return RabbitTransport.open(settings);
+    }
 
-@Override public Planner planner(TransportSettings settings) { return new RabbitPlanner(settings::isBound); }
+    @Override
+    public Planner planner(TransportSettings settings) {
+        return new RabbitPlanner(settings::isBound);
+    }
 }

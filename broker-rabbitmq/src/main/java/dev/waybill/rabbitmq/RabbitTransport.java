@@ -33,9 +33,9 @@ final class RabbitTransport implements Transport, RabbitTraits {
     private final Topics topics;
     private final Groups groups;
     private final ScratchQueues scratch;
-private final QuorumQueues quorum;
-private final Register register;
-private final RabbitCatalog catalog;
+    private final QuorumQueues quorum;
+    private final Register register;
+    private final RabbitCatalog catalog;
     private final ExecutorService writer = Executors.newSingleThreadExecutor(Threads.named("writer"));
     private final Set<RabbitSender> senders = ConcurrentHashMap.newKeySet();
 
@@ -46,9 +46,10 @@ private final RabbitCatalog catalog;
         receiving = new Link(factory, settings, "receiving");
         scratch = new ScratchQueues(receiving);
         quorum = new QuorumQueues(receiving, scratch);
-register = new Register(new CatalogQueue(receiving, sending, quorum, settings.provision()), sending);
-topics = new Topics(receiving, quorum, register, settings); groups = new Groups(receiving, topics, quorum, register, settings);
-catalog = new RabbitCatalog(receiving, topics, groups, quorum, scratch, register);
+        register = new Register(new CatalogQueue(receiving, sending, quorum, settings.provision()), sending);
+        topics = new Topics(receiving, quorum, register, settings);
+        groups = new Groups(receiving, topics, quorum, register, settings);
+        catalog = new RabbitCatalog(receiving, topics, groups, quorum, scratch, register);
     }
 
     static RabbitTransport open(TransportSettings settings) {
@@ -61,8 +62,6 @@ catalog = new RabbitCatalog(receiving, topics, groups, quorum, scratch, register
             throw e;
         }
     }
-
-    
 
     @Override
     public Layout declare(Destination topic, boolean create) {
@@ -106,11 +105,7 @@ catalog = new RabbitCatalog(receiving, topics, groups, quorum, scratch, register
         }
         return topic.keyed()
                 ? new PartitionReceiver(receiving, groups, spec, ownership, scratch)
-                : new SharedReceiver(
-                        receiving,
-                        groups,
-                        spec,
-                        ownership, scratch);
+                : new SharedReceiver(receiving, groups, spec, ownership, scratch);
     }
 
     @Override
@@ -133,7 +128,8 @@ catalog = new RabbitCatalog(receiving, topics, groups, quorum, scratch, register
 
     @Override
     public void close() {
-        register.close(); writer.shutdownNow();
+        register.close();
+        writer.shutdownNow();
         senders.forEach(RabbitSender::close);
         sending.close();
         receiving.close();

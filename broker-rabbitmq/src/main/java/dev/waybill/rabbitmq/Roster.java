@@ -1,17 +1,17 @@
 package dev.waybill.rabbitmq;
 
-import java.util.function.Consumer;
-import dev.waybill.spi.TransportException;
 import static dev.waybill.spi.Text.quote;
 import static java.util.Objects.requireNonNull;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
+import dev.waybill.spi.TransportException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +25,7 @@ final class Roster {
 
     private final Link link;
     private final ScratchQueues scratch;
-    
+
     private final String topic;
     private final String group;
     private final String action;
@@ -38,16 +38,18 @@ final class Roster {
     Roster(Link link, ScratchQueues scratch, String topic, String group) {
         this.link = link;
         this.scratch = scratch;
-        
+
         this.topic = topic;
         this.group = group;
         this.action = "share the partitions of %s in the group %s".formatted(quote(topic), quote(group));
     }
 
     /** How many members a group has, without joining it. */
-static int count(ScratchQueues scratch, String topic, String group) { return scratch.declare(Names.members(topic, group), UNUSED).getConsumerCount(); }
+    static int count(ScratchQueues scratch, String topic, String group) {
+        return scratch.declare(Names.members(topic, group), UNUSED).getConsumerCount();
+    }
 
-void open(Consumer<TransportException> whenClosed) {
+    void open(Consumer<TransportException> whenClosed) {
         channel = link.open();
         channel.addShutdownListener(signal -> whenClosed.accept(Faults.translate(action, signal)));
     }

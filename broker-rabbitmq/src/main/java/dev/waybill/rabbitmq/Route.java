@@ -49,8 +49,11 @@ record Route(String exchange, String key) {
         if (key.isEmpty() && layout.keying() == Keying.ADOPTED) {
             channel.queueBind(queue, exchange, key); // The exchange may be a direct one, which knows no wildcard.
         }
-        return channel.queueBind(queue, exchange, pattern()); }
+        return channel.queueBind(queue, exchange, pattern());
+    }
 
-/** The binding key for every message of the topic. */
-String pattern() { return key.isEmpty() ? "#" : key; }
+    /** The binding key for every message of the topic. */
+    String pattern() {
+        return key.isEmpty() ? "#" : key;
+    }
 }

@@ -1,12 +1,13 @@
 package dev.waybill.rabbitmq;
 
 import static java.util.Objects.requireNonNull;
-import dev.waybill.spi.Destination.Kind;
-import dev.waybill.spi.TransportException.Fault;
+
 import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Delivery;
+import dev.waybill.spi.Destination.Kind;
 import dev.waybill.spi.Ownership;
 import dev.waybill.spi.ReceiverSpec;
+import dev.waybill.spi.TransportException.Fault;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -22,27 +23,41 @@ final class SharedReceiver extends RabbitReceiver {
     private static final Duration TOLERANCE = Duration.ofSeconds(2);
 
     private final String queue;
-private final Roster roster;
+    private final Roster roster;
     private int demand = 1;
     private Deadline misfitEnds = Deadline.after(TOLERANCE);
     private Deadline pauseEnds = Deadline.after(TOLERANCE);
 
-    SharedReceiver(Link link, Groups groups, ReceiverSpec spec, Ownership ownership, ScratchQueues scratch) { super(link, groups, spec, ownership);
-String group = requireNonNull(spec.group());
-this.queue = groups.queues(spec.topic(), group).get(0);
-this.roster = new Roster(link, scratch, spec.topic().name(), group); }
+    SharedReceiver(Link link, Groups groups, ReceiverSpec spec, Ownership ownership, ScratchQueues scratch) {
+        super(link, groups, spec, ownership);
+        String group = requireNonNull(spec.group());
+        this.queue = groups.queues(spec.topic(), group).get(0);
+        this.roster = new Roster(link, scratch, spec.topic().name(), group);
+    }
 
     @Override
     void open() {
         read(0, link.open(), queue, 0);
-if (spec.topic().kind() == Kind.TOPIC) {
-roster.open(failure -> { if (failure.fault() != Fault.DENIED) { intake.fail(failure); } });
-join(); } }
+        if (spec.topic().kind() == Kind.TOPIC) {
+            roster.open(failure -> {
+                if (failure.fault() != Fault.DENIED) {
+                    intake.fail(failure);
+                }
+            });
+            join();
+        }
+    }
 
-/** That only shows the group to be running while it is paused, so a user without the right does without. */
-private void join() { var unused = Faults.unless(Fault.DENIED, roster::members); }
+    /** That only shows the group to be running while it is paused, so a user without the right does without. */
+    private void join() {
+        var unused = Faults.unless(Fault.DENIED, roster::members);
+    }
 
-@Override public void close() { super.close(); roster.close(); }
+    @Override
+    public void close() {
+        super.close();
+        roster.close();
+    }
 
     @Override
     public boolean isShared() {
@@ -61,8 +76,11 @@ private void join() { var unused = Faults.unless(Fault.DENIED, roster::members);
 
     @Override
     public List<Delivery> poll(Set<Integer> paused, Duration maxWait) {
-        if (!roster.takeLapsed().isEmpty()) { join(); }
-QueueReader reader = reader(0); if (paused.isEmpty()) {
+        if (!roster.takeLapsed().isEmpty()) {
+            join();
+        }
+        QueueReader reader = reader(0);
+        if (paused.isEmpty()) {
             pauseEnds = Deadline.after(TOLERANCE);
             fitPrefetch(reader);
         } else if (pauseEnds.hasPassed()) {

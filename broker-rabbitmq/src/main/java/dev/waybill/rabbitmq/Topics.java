@@ -4,7 +4,6 @@ import static dev.waybill.spi.Text.quote;
 
 import com.rabbitmq.client.BuiltinExchangeType;
 import com.rabbitmq.client.Channel;
-import com.rabbitmq.client.DefaultConsumer;
 import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Destination;
 import dev.waybill.spi.Destination.Kind;
@@ -19,7 +18,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 
@@ -42,19 +40,20 @@ final class Topics {
     private static final int MOST_PARTITIONS = 256;
     private static final int NOT_KEYED = 0;
     private static final String KEYED = "keyed";
-    
 
     private final Link link;
     private final QuorumQueues quorum;
     private final Register register;
-private final int limit;
+    private final int limit;
     private final Map<String, Layout> known = new ConcurrentHashMap<>();
 
     private final TopicLock lock;
 
-    Topics(Link link, QuorumQueues quorum, Register register, TransportSettings settings) { this.register = register;
+    Topics(Link link, QuorumQueues quorum, Register register, TransportSettings settings) {
+        this.register = register;
         this.link = link;
-        this.quorum = quorum; this.lock = new TopicLock(link);
+        this.quorum = quorum;
+        this.lock = new TopicLock(link);
         this.limit = (int) Math.min(settings.size(MAX_MESSAGE_BYTES).orElse(DEFAULT_LIMIT), Integer.MAX_VALUE);
     }
 
@@ -65,47 +64,71 @@ private final int limit;
         }
         Deadline deadline = link.deadline();
         link.await(deadline);
-if (topic.kind() != Kind.TOPIC) {
- declareQueue(topic, create);
- return layout(topic);
-}
-Optional<Layout> found = findExchange(topic);
-Layout layout = found.orElseGet(() -> createExchange(topic, create, deadline));
-known.put(topic.name(), layout);
-if (found.isEmpty()) { register.created(entry(topic)); }
-else if (create) { // A mere publisher should not need the right to write to every queue.
- register.found(entry(topic)); }
-return layout;
-}
+        if (topic.kind() != Kind.TOPIC) {
+            declareQueue(topic, create);
+            return layout(topic);
+        }
+        Optional<Layout> found = findExchange(topic);
+        Layout layout = found.orElseGet(() -> createExchange(topic, create, deadline));
+        known.put(topic.name(), layout);
+        if (found.isEmpty()) {
+            register.created(entry(topic));
+        } else if (create) { // A mere publisher should not need the right to write to every queue.
+            register.found(entry(topic));
+        }
+        return layout;
+    }
 
-/** Those that delayed messages may wait in are listed, which is how their relays hear of them. */
-private void declareQueue(Destination topic, boolean create) {
- boolean found = link.hasQueue(topic.name());
- if (!found) {
-  if (!create) { throw missing("queue", topic.name()); }
-  quorum.create(topic);
- }
- if (topic.kind() == Kind.REDELIVERIES) { if (found) { register.found(entry(topic)); } else { register.created(entry(topic)); } }
-}
+    /** Those that delayed messages may wait in are listed, which is how their relays hear of them. */
+    private void declareQueue(Destination topic, boolean create) {
+        boolean found = link.hasQueue(topic.name());
+        if (!found) {
+            if (!create) {
+                throw missing("queue", topic.name());
+            }
+            quorum.create(topic);
+        }
+        if (topic.kind() == Kind.REDELIVERIES) {
+            if (found) {
+                register.found(entry(topic));
+            } else {
+                register.created(entry(topic));
+            }
+        }
+    }
 
-static Entry entry(Destination topic) { return topic.kind() == Kind.TOPIC ? Entry.topic(topic.name()) : Entry.queue(topic.name()); }
+    static Entry entry(Destination topic) {
+        return topic.kind() == Kind.TOPIC ? Entry.topic(topic.name()) : Entry.queue(topic.name());
+    }
 
-/** If it does not, the server logs an error. */
-boolean exists(Destination topic) { return topic.kind() == Kind.TOPIC ? link.hasExchange(Route.of(topic).exchange()) : link.hasQueue(topic.name()); }
+    /** If it does not, the server logs an error. */
+    boolean exists(Destination topic) {
+        return topic.kind() == Kind.TOPIC ? link.hasExchange(Route.of(topic).exchange()) : link.hasQueue(topic.name());
+    }
 
-void require(Destination topic) {
- link.await(link.deadline());
- if (!exists(topic)) { throw missing(topic.kind() == Kind.TOPIC ? "exchange" : "queue", topic.name()); }
-}
+    void require(Destination topic) {
+        link.await(link.deadline());
+        if (!exists(topic)) {
+            throw missing(topic.kind() == Kind.TOPIC ? "exchange" : "queue", topic.name());
+        }
+    }
 
-/** Deletes a topic's own queue, or its exchange and its record. */
-void delete(Destination topic) {
- if (topic.kind() == Kind.TOPIC) {
-  lock.holding(topic.name(), "delete the exchange " + quote(topic.name()), link.deadline(), channel -> erase(channel, topic));
-  known.remove(topic.name());
- } else { quorum.delete(topic.name()); }
- if (topic.kind() == Kind.TOPIC || topic.kind() == Kind.REDELIVERIES) { register.gone(entry(topic), () -> exists(topic)); }
-}
+    /** Deletes a topic's own queue, or its exchange and its record. */
+    void delete(Destination topic) {
+        if (topic.kind() == Kind.TOPIC) {
+            lock.holding(
+                    topic.name(),
+                    "delete the exchange " + quote(topic.name()),
+                    link.deadline(),
+                    channel -> erase(channel, topic));
+            known.remove(topic.name());
+        } else {
+            quorum.delete(topic.name());
+        }
+        if (topic.kind() == Kind.TOPIC || topic.kind() == Kind.REDELIVERIES) {
+            register.gone(entry(topic), () -> exists(topic));
+        }
+    }
 
     /** The layout that a topic was last declared with. */
     Layout layout(Destination topic) {
@@ -159,39 +182,53 @@ void delete(Destination topic) {
                     "The topic %s asks for %d partitions, each a queue for each group. On RabbitMQ use %d at most."
                             .formatted(quote(exchange), topic.partitions(), MOST_PARTITIONS));
         }
-return lock.holding(exchange, "create the exchange " + quote(exchange), deadline, channel -> {
- Optional<Layout> found = findExchange(topic);
- return found.isPresent() ? found.get() : write(channel, topic);
-});
-}
+        return lock.holding(exchange, "create the exchange " + quote(exchange), deadline, channel -> {
+            Optional<Layout> found = findExchange(topic);
+            return found.isPresent() ? found.get() : write(channel, topic);
+        });
+    }
 
-private Layout write(Channel channel, Destination topic) throws IOException, InterruptedException {
- Optional<Layout> earlier = findRecord(topic);
- if (earlier.isPresent()) { awaitReceivers(); } else { for (String record : records(topic)) { mark(channel, record); } }
- channel.exchangeDeclare(topic.name(), BuiltinExchangeType.TOPIC, true);
- return earlier.orElse(recorded(wanted(topic)));
-}
+    private Layout write(Channel channel, Destination topic) throws IOException, InterruptedException {
+        Optional<Layout> earlier = findRecord(topic);
+        if (earlier.isPresent()) {
+            awaitReceivers();
+        } else {
+            for (String record : records(topic)) {
+                mark(channel, record);
+            }
+        }
+        channel.exchangeDeclare(topic.name(), BuiltinExchangeType.TOPIC, true);
+        return earlier.orElse(recorded(wanted(topic)));
+    }
 
-private boolean erase(Channel channel, Destination topic) throws IOException, InterruptedException {
- Optional<Layout> layout = findRecord(topic);
- channel.exchangeDelete(topic.name());
- channel.exchangeDelete(Names.anyGroup(topic.name()));
- if (layout.isPresent()) { channel.exchangeDelete(record(topic, counted(layout.get()))); }
- channel.exchangeDelete(Names.layout(topic.name(), KEYED));
- if (link.hasExchange(Names.anyBroadcast(topic.name()))) { awaitReceivers(); }
- return true;
-}
+    private boolean erase(Channel channel, Destination topic) throws IOException, InterruptedException {
+        Optional<Layout> layout = findRecord(topic);
+        channel.exchangeDelete(topic.name());
+        channel.exchangeDelete(Names.anyGroup(topic.name()));
+        if (layout.isPresent()) {
+            channel.exchangeDelete(record(topic, counted(layout.get())));
+        }
+        channel.exchangeDelete(Names.layout(topic.name(), KEYED));
+        if (link.hasExchange(Names.anyBroadcast(topic.name()))) {
+            awaitReceivers();
+        }
+        return true;
+    }
 
-/** An exchange is deleted with its bindings, and receivers bind again only if they see it missing. */
-private static void awaitReceivers() throws InterruptedException { Thread.sleep(3 * WATCH.toMillis()); }
+    /** An exchange is deleted with its bindings, and receivers bind again only if they see it missing. */
+    private static void awaitReceivers() throws InterruptedException {
+        Thread.sleep(3 * WATCH.toMillis());
+    }
 
-/** The exchanges that record a new topic's layout, in the order in which they are made. */
-static List<String> records(Destination topic) {
- String last = record(topic, wanted(topic));
- return topic.keyed() ? List.of(Names.layout(topic.name(), KEYED), last) : List.of(last);
-}
+    /** The exchanges that record a new topic's layout, in the order in which they are made. */
+    static List<String> records(Destination topic) {
+        String last = record(topic, wanted(topic));
+        return topic.keyed() ? List.of(Names.layout(topic.name(), KEYED), last) : List.of(last);
+    }
 
-private static int counted(Layout layout) { return layout.keying() == Keying.KEYED ? layout.partitions() : NOT_KEYED; }
+    private static int counted(Layout layout) {
+        return layout.keying() == Keying.KEYED ? layout.partitions() : NOT_KEYED;
+    }
 
     private static void mark(Channel channel, String name) throws IOException {
         channel.exchangeDeclare(name, BuiltinExchangeType.FANOUT, true, false, true, Map.of());

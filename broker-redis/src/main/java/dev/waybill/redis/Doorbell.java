@@ -23,9 +23,9 @@ final class Doorbell {
     private static final long UNCOVERED_NANOS = Duration.ofMillis(25).toNanos();
 
     /** How often to look without a link. A delayed or retried message may wait for that twice. */
-private static final long UNLINKED_NANOS = Duration.ofMillis(500).toNanos();
+    private static final long UNLINKED_NANOS = Duration.ofMillis(500).toNanos();
 
-private final @Nullable Link link;
+    private final @Nullable Link link;
     private final Semaphore signals = new Semaphore(0);
     private volatile boolean woken;
     private @Nullable CompletableFuture<Reply> ring;

@@ -25,12 +25,16 @@ final class EntryIds {
     }
 
     /** The id that has an offset. */
-static String at(long offset) { return (offset >>> SEQUENCE_BITS) + "-" + (offset & ((1 << SEQUENCE_BITS) - 1)); }
+    static String at(long offset) {
+        return (offset >>> SEQUENCE_BITS) + "-" + (offset & ((1 << SEQUENCE_BITS) - 1));
+    }
 
-/** The id after which to start, for a first entry at or after an offset. */
-static String before(long offset) { return offset > 0 ? at(offset - 1) : BEFORE_ALL; }
+    /** The id after which to start, for a first entry at or after an offset. */
+    static String before(long offset) {
+        return offset > 0 ? at(offset - 1) : BEFORE_ALL;
+    }
 
-static long millis(String id) {
+    static long millis(String id) {
         long millis = Long.parseUnsignedLong(id, 0, id.indexOf('-'), 10);
         return millis < 0 ? Long.MAX_VALUE : millis;
     }

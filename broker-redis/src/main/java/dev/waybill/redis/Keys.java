@@ -5,8 +5,8 @@ import java.util.stream.IntStream;
 
 /** The names of one topic's keys, which all fall in one cluster slot. This is part of the stored format. */
 final class Keys {
-/** The list of topics, which is the one key that belongs to them all. */
-static final String TOPICS = "waybill:topics";
+    /** The list of topics, which is the one key that belongs to them all. */
+    static final String TOPICS = "waybill:topics";
 
     private final String topic;
     private final String prefix;
@@ -26,9 +26,11 @@ static final String TOPICS = "waybill:topics";
     }
 
     /** How all but the plain stream start. */
-String prefix() { return prefix; }
+    String prefix() {
+        return prefix;
+    }
 
-/** The one stream of a topic that was not created keyed. */
+    /** The one stream of a topic that was not created keyed. */
     String plainStream() {
         return topic;
     }

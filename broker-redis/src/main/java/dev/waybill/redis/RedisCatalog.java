@@ -1,7 +1,7 @@
 package dev.waybill.redis;
 
-import static java.util.Objects.requireNonNull;
 import static dev.waybill.spi.Text.quote;
+import static java.util.Objects.requireNonNull;
 
 import dev.waybill.GroupDescription;
 import dev.waybill.GroupDescription.State;
@@ -38,10 +38,13 @@ record RedisCatalog(Nodes nodes, Topics known, TopicList list) implements Catalo
     public List<Partition> partitions(Destination topic) {
         StoredTopic stored = known.find(topic, false);
         return call(
-                "describe", stored, link -> Script.EXTENT.run(link, stored.streams()).thenApply(extents -> IntStream.range(
-                                0, extents.size())
-                        .mapToObj(number -> partition(number, extents.get(number), link))
-                        .toList()));
+                "describe",
+                stored,
+                link -> Script.EXTENT
+                        .run(link, stored.streams())
+                        .thenApply(extents -> IntStream.range(0, extents.size())
+                                .mapToObj(number -> partition(number, extents.get(number), link))
+                                .toList()));
     }
 
     private static Partition partition(int number, Reply extent, Link primary) {
@@ -101,8 +104,7 @@ record RedisCatalog(Nodes nodes, Topics known, TopicList list) implements Catalo
         return new Lag(IntStream.range(0, stored.streams().size())
                 .boxed()
                 .collect(Collectors.toMap(
-                        number -> number,
-                        number -> lag(stored, stored.streams().get(number), group))));
+                        number -> number, number -> lag(stored, stored.streams().get(number), group))));
     }
 
     private long lag(StoredTopic topic, String stream, String group) {

@@ -1,17 +1,15 @@
 package dev.waybill.redis;
 
-import dev.waybill.spi.Text;
-import io.lettuce.core.RedisException;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeoutException;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.waybill.BrokerUnavailableException;
 import dev.waybill.ConfigurationException;
 import dev.waybill.DeduplicationStore;
 import dev.waybill.MessageBroker;
+import dev.waybill.spi.Text;
 import io.lettuce.core.AbstractRedisClient;
 import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisException;
 import io.lettuce.core.ScriptOutputType;
 import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.api.StatefulRedisConnection;
@@ -23,7 +21,9 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
 
 /**
@@ -46,7 +46,8 @@ public final class RedisDeduplicationStore implements DeduplicationStore, AutoCl
             "return redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[2], 'NX') and ARGV[1] or redis.call('GET', KEYS[1])";
     private static final String RENEW =
             "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('PEXPIRE', KEYS[1], ARGV[2]) end";
-    private static final String RELEASE = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end";
+    private static final String RELEASE =
+            "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end";
     private static final String RECORD = "redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[2])";
 
     private final Duration retention;
@@ -91,7 +92,10 @@ public final class RedisDeduplicationStore implements DeduplicationStore, AutoCl
         MessageBroker lender = MessageBroker.connect(url);
         try {
             return new RedisDeduplicationStore(
-                    lender.unwrap(AbstractRedisClient.class).orElseThrow(), retention, StreamReceiver.LEASE, lender::close);
+                    lender.unwrap(AbstractRedisClient.class).orElseThrow(),
+                    retention,
+                    StreamReceiver.LEASE,
+                    lender::close);
         } catch (RuntimeException e) {
             lender.close();
             throw e;
@@ -139,7 +143,8 @@ public final class RedisDeduplicationStore implements DeduplicationStore, AutoCl
             return reply.get(connection.getTimeout().toMillis(), MILLISECONDS);
         } catch (ExecutionException e) {
             throw new BrokerUnavailableException(
-                    "The deduplication store in Redis failed: " + Text.printable(String.valueOf(e.getCause())), e.getCause());
+                    "The deduplication store in Redis failed: " + Text.printable(String.valueOf(e.getCause())),
+                    e.getCause());
         } catch (TimeoutException e) {
             throw new BrokerUnavailableException(
                     "The deduplication store in Redis did not answer within %s. Check that it runs."
@@ -180,7 +185,11 @@ public final class RedisDeduplicationStore implements DeduplicationStore, AutoCl
         CompletableFuture<String> run(String script, String value, Duration life) {
             try {
                 return redis.<String>eval(
-                                script, ScriptOutputType.VALUE, new String[] {key}, value, Long.toString(life.toMillis()))
+                                script,
+                                ScriptOutputType.VALUE,
+                                new String[] {key},
+                                value,
+                                Long.toString(life.toMillis()))
                         .toCompletableFuture();
             } catch (RedisException e) {
                 return CompletableFuture.failedFuture(e); // A cluster's connection throws while a slot has no node.

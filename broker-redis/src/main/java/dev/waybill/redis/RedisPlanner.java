@@ -1,6 +1,5 @@
 package dev.waybill.redis;
 
-import dev.waybill.Capability;
 import dev.waybill.Plan;
 import dev.waybill.Plan.Permission;
 import dev.waybill.Plan.Resource;
@@ -11,7 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +26,9 @@ record RedisPlanner(Deployment deployment) implements Planner, RedisTraits {
 
     @Override
     public Plan sending(Destination topic) {
-        return topic.kind() == Kind.REPLIES ? channel(topic, "spublish") : stored(topic).and(commands("xadd"));
+        return topic.kind() == Kind.REPLIES
+                ? channel(topic, "spublish")
+                : stored(topic).and(commands("xadd"));
     }
 
     @Override

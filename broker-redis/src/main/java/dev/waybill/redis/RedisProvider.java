@@ -30,7 +30,11 @@ public final class RedisProvider implements TransportProvider {
 
     @Override
     public Transport open(TransportSettings settings) {
-        return RedisTransport.open(settings); }
+        return RedisTransport.open(settings);
+    }
 
-@Override public Planner planner(TransportSettings settings) { return new RedisPlanner(Deployment.of(settings)); }
+    @Override
+    public Planner planner(TransportSettings settings) {
+        return new RedisPlanner(Deployment.of(settings));
+    }
 }

@@ -17,7 +17,11 @@ record RedisSeeker(Nodes nodes, Topics topics) implements Seeker {
     @Override
     public void seek(Destination topic, String group, StartAt to) {
         StoredTopic stored = topics.find(topic, false);
-        move(stored, group, stored.streams(), Collections.nCopies(stored.streams().size(), EntryIds.start(to)));
+        move(
+                stored,
+                group,
+                stored.streams(),
+                Collections.nCopies(stored.streams().size(), EntryIds.start(to)));
     }
 
     @Override
@@ -26,7 +30,9 @@ record RedisSeeker(Nodes nodes, Topics topics) implements Seeker {
         move(
                 stored,
                 group,
-                to.stream().map(place -> stored.streams().get(place.partition())).toList(),
+                to.stream()
+                        .map(place -> stored.streams().get(place.partition()))
+                        .toList(),
                 to.stream().map(place -> EntryIds.before(place.offset())).toList());
     }
 
@@ -34,7 +40,9 @@ record RedisSeeker(Nodes nodes, Topics topics) implements Seeker {
         List<String> keys = new ArrayList<>(List.of(topic.keys().members(group)));
         keys.addAll(streams);
         String action = "move the group " + quote(group) + " on " + topic;
-        if (nodes.call(action, topic.name(), link -> Script.SEEK.run(link, keys, group, ids)).number() == 0) {
+        if (nodes.call(action, topic.name(), link -> Script.SEEK.run(link, keys, group, ids))
+                        .number()
+                == 0) {
             throw new TransportException(
                     Fault.REFUSED, "Could not " + action + ": it is running. Stop all of its instances first.");
         }

@@ -1,16 +1,16 @@
 package dev.waybill.redis;
 
-import dev.waybill.spi.Catalog;
-import dev.waybill.spi.Seeker;
 import dev.waybill.StartAt;
 import dev.waybill.redis.StreamReceiver.Setup;
 import dev.waybill.spi.Backlog;
+import dev.waybill.spi.Catalog;
 import dev.waybill.spi.Destination;
 import dev.waybill.spi.Destination.Kind;
 import dev.waybill.spi.Layout;
 import dev.waybill.spi.Ownership;
 import dev.waybill.spi.Receiver;
 import dev.waybill.spi.ReceiverSpec;
+import dev.waybill.spi.Seeker;
 import dev.waybill.spi.Sender;
 import dev.waybill.spi.Strikes;
 import dev.waybill.spi.Transport;
@@ -26,20 +26,20 @@ import org.slf4j.LoggerFactory;
 /** The port on Redis Streams. */
 final class RedisTransport implements Transport, RedisTraits {
     private static final Logger LOG = LoggerFactory.getLogger(RedisTransport.class);
-    
+
     private static final Duration PING_TIMEOUT = Duration.ofSeconds(3);
 
     private final TransportSettings settings;
     private final Nodes nodes;
     private final Topics topics;
-private final TopicList list;
+    private final TopicList list;
 
     private RedisTransport(TransportSettings settings) {
         Topics.Limits limits = Topics.Limits.of(settings);
         this.settings = settings;
         this.nodes = new Nodes(new ClientSettings(settings));
         this.topics = new Topics(nodes, limits);
-this.list = new TopicList(nodes);
+        this.list = new TopicList(nodes);
     }
 
     static RedisTransport open(TransportSettings settings) {
@@ -56,13 +56,13 @@ this.list = new TopicList(nodes);
         }
     }
 
-    
-
     @Override
     public Layout declare(Destination topic, boolean create) {
         Layout layout = topics.declare(topic, create);
-if (create && topic.kind() == Kind.TOPIC) { list.add(topic.name()); }
-return layout;
+        if (create && topic.kind() == Kind.TOPIC) {
+            list.add(topic.name());
+        }
+        return layout;
     }
 
     @Override
@@ -106,7 +106,11 @@ return layout;
         Object offer = this;
         if (type == Backlog.class) {
             offer = new RedisBacklog(nodes, topics);
-        } else if (type == Catalog.class) { offer = new RedisCatalog(nodes, topics, list); } else if (type == Seeker.class) { offer = new RedisSeeker(nodes, topics); } else if (type == Strikes.class) {
+        } else if (type == Catalog.class) {
+            offer = new RedisCatalog(nodes, topics, list);
+        } else if (type == Seeker.class) {
+            offer = new RedisSeeker(nodes, topics);
+        } else if (type == Strikes.class) {
             offer = new RedisStrikes(nodes);
         } else if (AbstractRedisClient.class.isAssignableFrom(type)) {
             offer = nodes.dialer.lend();

@@ -35,7 +35,14 @@ enum Script {
     LEAVE,
     FOLLOW,
     BACKLOG,
-    STRIKE, LIST_TOPIC, VISIBLE, EXTENT, ATTENDANCE, LAG, SEEK, DELETE_GROUP;
+    STRIKE,
+    LIST_TOPIC,
+    VISIBLE,
+    EXTENT,
+    ATTENDANCE,
+    LAG,
+    SEEK,
+    DELETE_GROUP;
 
     /** Consumers must go on when memory is full, since only they can free it. */
     private static final String SHEBANG = "#!lua flags=allow-oom\n";

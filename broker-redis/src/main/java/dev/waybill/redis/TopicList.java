@@ -58,18 +58,23 @@ final class TopicList {
         if (topics.isEmpty()) {
             return Set.of();
         }
-        List<String> keys = topics.stream().flatMap(topic -> signs(topic).stream()).toList();
-        Set<String> allowed = nodes
-                .call(ACTION, Keys.TOPICS, link -> Script.VISIBLE.run(link, List.of(), keys))
-                .list()
-                .stream()
-                .map(Reply::text)
+        List<String> keys =
+                topics.stream().flatMap(topic -> signs(topic).stream()).toList();
+        Set<String> allowed =
+                nodes.call(ACTION, Keys.TOPICS, link -> Script.VISIBLE.run(link, List.of(), keys)).list().stream()
+                        .map(Reply::text)
+                        .collect(Collectors.toSet());
+        return topics.stream()
+                .filter(topic -> allowed.containsAll(signs(topic)))
                 .collect(Collectors.toSet());
-        return topics.stream().filter(topic -> allowed.containsAll(signs(topic))).collect(Collectors.toSet());
     }
 
     private Set<String> present(Collection<String> topics) {
-        return nodes.persist(ACTION, () -> Nodes.all(topics.stream().map(this::ifPresent).toList())).stream()
+        return nodes
+                .persist(
+                        ACTION,
+                        () -> Nodes.all(topics.stream().map(this::ifPresent).toList()))
+                .stream()
                 .flatMap(found -> found)
                 .collect(Collectors.toSet());
     }

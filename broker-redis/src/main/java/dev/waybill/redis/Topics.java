@@ -89,15 +89,21 @@ final class Topics {
         }
     }
 
-    void forget(Destination topic) { found.remove(topic.name()); }
+    void forget(Destination topic) {
+        found.remove(topic.name());
+    }
 
-/** What the layout of a new topic says. */
-static String keying(Destination topic) { return topic.keyed() ? "keyed" : "unkeyed"; }
+    /** What the layout of a new topic says. */
+    static String keying(Destination topic) {
+        return topic.keyed() ? "keyed" : "unkeyed";
+    }
 
-static int partitions(Destination topic) { return topic.keyed() ? topic.partitions() : 1; }
+    static int partitions(Destination topic) {
+        return topic.keyed() ? topic.partitions() : 1;
+    }
 
-/** The topic as it is now. */
-StoredTopic find(Destination topic, boolean create) {
+    /** The topic as it is now. */
+    StoredTopic find(Destination topic, boolean create) {
         String action = (create ? "find or create" : "find") + " the topic " + quote(topic.name());
         StoredTopic stored = nodes.call(action, topic.name(), link -> find(link, topic, create));
         found.put(topic.name(), stored);
@@ -108,11 +114,7 @@ StoredTopic find(Destination topic, boolean create) {
     private CompletableFuture<StoredTopic> find(Link link, Destination topic, boolean create) {
         Keys keys = new Keys(topic.name());
         return Script.RECORD_LAYOUT
-                .run(
-                        link,
-                        List.of(keys.layout(), keys.plainStream()),
-                        keying(topic), partitions(topic),
-                        create)
+                .run(link, List.of(keys.layout(), keys.plainStream()), keying(topic), partitions(topic), create)
                 .thenCompose(layout -> {
                     StoredTopic stored = describe(topic, keys, layout);
                     return Script.DECLARE_STREAMS
