@@ -2,6 +2,7 @@ package dev.waybill.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.waybill.Compression;
 import dev.waybill.ConfigurationException;
 import dev.waybill.Window;
 import dev.waybill.kafka.KafkaCustomizer.Client;
@@ -9,10 +10,13 @@ import dev.waybill.spi.Text;
 import dev.waybill.spi.TransportSettings;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
@@ -27,6 +31,10 @@ import org.jspecify.annotations.Nullable;
 final class ClientSettings {
     static final String ASSIGNOR = "assignor";
     static final String GROUP_PROTOCOL = "groupProtocol";
+    static final String REPLICATION_FACTOR = "replicationFactor";
+    static final String COMPRESSION = "compression";
+    static final String PARTITIONER = "partitioner";
+    static final String TRANSACTIONAL_ID = "transactionalId";
 
     static final int BATCH_BYTES = 256 * 1024;
 
@@ -37,6 +45,11 @@ final class ClientSettings {
     private static final int MAX_REQUEST_BYTES = 8 * 1024 * 1024;
     /** A send blocks only while its topic is missing from the producer's metadata. */
     private static final int MAX_BLOCK_MS = 1000;
+
+    /** A transaction is open only while it is written. One that a crash leaves open holds up readers for this long. */
+    private static final int TRANSACTION_TIMEOUT_MS = 10_000;
+    /** Each transaction may have to wait a moment for the markers of the one before. */
+    private static final int TRANSACTION_RETRY_MS = 10;
 
     static final int MAX_POLL_RECORDS = 1000;
     private static final int PARTITION_FETCH_BYTES = 1024 * 1024;
@@ -56,6 +69,7 @@ final class ClientSettings {
 
     private static final int MAX_RECONNECT_MS = 3000;
     private static final Pattern HAS_PORT = Pattern.compile(".*:\\d+");
+    private static final Pattern CLIENT_ID = Pattern.compile(".*-\\d+@([^@]+)");
 
     private static final AtomicInteger clients = new AtomicInteger();
 
@@ -63,6 +77,10 @@ final class ClientSettings {
     private final Map<Client, Map<String, Object>> overrides;
     private final Map<String, Object> membership;
     private final boolean classic;
+    private final Optional<Integer> replicationFactor;
+    private final Compression compression;
+    private final Partitioner partitioner;
+    private final Optional<String> transactionalId;
 
     enum GroupProtocol {
         CLASSIC,
@@ -83,6 +101,15 @@ final class ClientSettings {
         }
         this.url = url;
         overrides = Overrides.of(url);
+        replicationFactor = url.number(REPLICATION_FACTOR, 1, Short.MAX_VALUE).stream()
+                .mapToObj(Math::toIntExact)
+                .findAny();
+        compression = url.choice(COMPRESSION, Compression.class).orElse(Compression.NONE);
+        partitioner = url.choice(PARTITIONER, Partitioner.class).orElse(Partitioner.MURMUR2);
+        transactionalId = url.text(TRANSACTIONAL_ID).map(String::strip);
+        if (transactionalId.filter(String::isEmpty).isPresent()) {
+            throw new ConfigurationException("The option transactionalId is empty. Give it a value, or leave it out.");
+        }
         classic =
                 url.choice(GROUP_PROTOCOL, GroupProtocol.class).orElse(GroupProtocol.CLASSIC) == GroupProtocol.CLASSIC;
         Optional<Assignor> assignor = url.choice(ASSIGNOR, Assignor.class);
@@ -112,6 +139,46 @@ final class ClientSettings {
                 .map(host -> HAS_PORT.matcher(host).matches() ? host : host + ":9092")
                 .distinct()
                 .collect(Collectors.joining(","));
+    }
+
+    /** The instance's name. */
+    String name() {
+        return url.name();
+    }
+
+    Optional<Integer> replicationFactor() {
+        return replicationFactor;
+    }
+
+    /** For a parcel that names none. */
+    Compression compression() {
+        return compression;
+    }
+
+    Partitioner partitioner() {
+        return partitioner;
+    }
+
+    Optional<String> transactionalId() {
+        return transactionalId;
+    }
+
+    int transactionTimeoutMs() {
+        return (int) number(Client.PRODUCER, "transaction.timeout.ms", TRANSACTION_TIMEOUT_MS);
+    }
+
+    /** Makes the adapter's own threads. */
+    ThreadFactory threads(String purpose) {
+        return task -> {
+            Thread thread = new Thread(task, "waybill-" + url.name() + "-kafka-" + purpose);
+            thread.setDaemon(true);
+            return thread;
+        };
+    }
+
+    /** What the client with that id is for, if it is one of Waybill's: for a receiver, its topic. */
+    static Optional<String> purposeOf(String clientId) {
+        return Optional.of(CLIENT_ID.matcher(clientId)).filter(Matcher::matches).map(match -> match.group(1));
     }
 
     Duration sendTimeout() {
@@ -149,38 +216,56 @@ final class ClientSettings {
                         "retry.backoff.ms", 25));
     }
 
-    /** For a sender to a topic with that many partitions, which takes batches up to that size. */
-    Map<String, Object> producer(String topic, int partitions, int topicLimit) {
-        long batch = Math.min(number(Client.PRODUCER, "batch.size", BATCH_BYTES), topicLimit);
-        Map<String, Object> settings = producerDefaults();
+    /** The size of batches for a topic that takes them up to that size. */
+    int batchBytes(int topicLimit) {
+        return (int) Math.min(number(Client.PRODUCER, "batch.size", BATCH_BYTES), topicLimit);
+    }
+
+    /**
+     * For a sender to a topic with that many partitions, which takes batches up to that size.
+     *
+     * @param holdsWindow whether it has room for the whole send window; otherwise a send blocks until there is room
+     */
+    Map<String, Object> producer(
+            String topic, int partitions, int topicLimit, Compression compression, boolean holdsWindow) {
+        int batch = batchBytes(topicLimit);
+        Map<String, Object> settings = producerDefaults(compression);
         // A batch may be half empty, and each partition has one filling and one in flight. It is allocated on demand.
+        long window = holdsWindow ? Math.min(url.sendWindow().bytes(), Long.MAX_VALUE / 4) : 0;
+        settings.put("buffer.memory", 3 * window + 2L * batch * partitions + maxRequestBytes());
         settings.put(
-                "buffer.memory",
-                3 * Math.min(url.sendWindow().bytes(), Long.MAX_VALUE / 4)
-                        + 2 * batch * partitions
-                        + maxRequestBytes());
-        settings.put("max.block.ms", Math.min(MAX_BLOCK_MS, millis(url.sendTimeout())));
+                "max.block.ms", Math.min(holdsWindow ? MAX_BLOCK_MS : Integer.MAX_VALUE, millis(url.sendTimeout())));
         // A producer that forgets its metadata, when idle or in an outage, blocks in send. One that cannot find the
         // cluster again times out, and is replaced.
         settings.put("metadata.max.idle.ms", Duration.ofDays(36_500).toMillis());
         settings.put("metadata.recovery.strategy", "none");
         settings.put("metadata.max.age.ms", 60_000);
         Map<String, Object> complete = complete(Client.PRODUCER, topic, settings);
-        complete.put("batch.size", (int) batch);
+        complete.put("batch.size", batch);
         return complete;
+    }
+
+    /** For transactions on any topics, which take batches up to that size. */
+    Map<String, Object> transactionalProducer(String id, int timeoutMs, int topicLimit, Compression compression) {
+        Map<String, Object> settings = producer("transactions", 1, topicLimit, compression, true);
+        settings.put("transactional.id", id);
+        settings.put("transaction.timeout.ms", timeoutMs);
+        settings.putIfAbsent("retry.backoff.ms", TRANSACTION_RETRY_MS);
+        return settings;
     }
 
     /** For the application's own use, on any topic. */
     Map<String, Object> lentProducer() {
-        return complete(Client.PRODUCER, "application", producerDefaults());
+        return complete(Client.PRODUCER, "application", producerDefaults(compression));
     }
 
-    private Map<String, Object> producerDefaults() {
+    private Map<String, Object> producerDefaults(Compression compression) {
         long timeout = millis(url.sendTimeout());
         long linger = number(Client.PRODUCER, "linger.ms", LINGER_MS);
         Map<String, Object> settings = new HashMap<>();
         settings.put("key.serializer", ByteArraySerializer.class);
         settings.put("value.serializer", ByteArraySerializer.class);
+        settings.put("compression.type", compression.name().toLowerCase(Locale.ROOT));
         settings.put("acks", "all");
         settings.put("enable.idempotence", true);
         // A broker takes any sequence number from a producer that is new to a partition, so a second request in
@@ -194,7 +279,7 @@ final class ClientSettings {
     }
 
     /** For a consumer in that group, or in none. */
-    Map<String, Object> consumer(String topic, int partitions, @Nullable String group, Window window) {
+    Map<String, Object> consumer(String purpose, int partitions, @Nullable String group, Window window) {
         int fetchBytes = (int) Math.max(1, Math.min(window.bytes() / WINDOW_PARTS, 1 << 26));
         int share = Math.max(LEAST_PARTITION_FETCH_BYTES, Math.min(fetchBytes / partitions, PARTITION_FETCH_BYTES));
         Map<String, Object> settings = new HashMap<>();
@@ -215,7 +300,7 @@ final class ClientSettings {
             settings.put("max.poll.interval.ms", MAX_POLL_INTERVAL_MS);
             settings.putAll(membership);
         }
-        Map<String, Object> complete = complete(Client.CONSUMER, topic, settings);
+        Map<String, Object> complete = complete(Client.CONSUMER, purpose, settings);
         if (group == null) {
             complete.remove("group.remote.assignor");
         }
@@ -269,7 +354,7 @@ final class ClientSettings {
         // Two clients with one id in a JVM collide in JMX.
         settings.put(
                 "client.id",
-                own.getOrDefault("client.id", url.name()) + "-" + purpose + "-" + clients.incrementAndGet());
+                own.getOrDefault("client.id", url.name()) + "-" + clients.incrementAndGet() + "@" + purpose);
         return settings;
     }
 

@@ -1,11 +1,14 @@
 package dev.waybill.kafka;
 
+import static dev.waybill.kafka.Calls.millisLeft;
+import static dev.waybill.kafka.Calls.retrying;
 import static dev.waybill.spi.Text.quote;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.waybill.StartAt;
 import dev.waybill.Window;
+import dev.waybill.spi.Deadline;
 import dev.waybill.spi.TransportException;
 import dev.waybill.spi.TransportException.Fault;
 import java.time.Duration;
@@ -16,8 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
 import java.util.function.Function;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
@@ -36,7 +37,6 @@ import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.acl.AclOperation;
-import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
@@ -67,18 +67,15 @@ final class Cluster implements AutoCloseable {
         return admin;
     }
 
-    Producer<byte[], byte[]> newProducer(TopicDescription topic, int topicLimit) {
-        return faults.construct(() -> new KafkaProducer<>(
-                settings.producer(topic.name(), topic.partitions().size(), topicLimit)));
+    Producer<byte[], byte[]> newProducer(Map<String, Object> config) {
+        return faults.construct(() -> new KafkaProducer<>(config));
     }
 
-    Producer<byte[], byte[]> newLentProducer() {
-        return faults.construct(() -> new KafkaProducer<>(settings.lentProducer()));
-    }
-
-    Consumer<byte[], byte[]> newConsumer(TopicDescription topic, @Nullable String group, Window window) {
+    /** The purpose is the topic's name, if it is going to read the topic. */
+    Consumer<byte[], byte[]> newConsumer(
+            String purpose, TopicDescription topic, @Nullable String group, Window window) {
         return faults.construct(() -> new KafkaConsumer<>(
-                settings.consumer(topic.name(), topic.partitions().size(), group, window)));
+                settings.consumer(purpose, topic.partitions().size(), group, window)));
     }
 
     /**
@@ -87,43 +84,46 @@ final class Cluster implements AutoCloseable {
      */
     <T> T call(String action, Function<Deadline, T> call) {
         try {
-            return call.apply(new Deadline(settings.connectTimeout()));
+            return call.apply(Deadline.after(settings.connectTimeout()));
         } catch (KafkaException e) {
             throw faults.translate(action, e);
         }
     }
 
-    /** Waits for an answer, which the request's own timeout bounds. */
-    static <T> T await(Future<T> answer) {
-        try {
-            return answer.get();
-        } catch (ExecutionException e) {
-            throw e.getCause() instanceof KafkaException cause ? cause : new KafkaException(e.getCause());
-        } catch (InterruptedException e) {
-            throw new InterruptException(e);
-        }
-    }
-
     TopicDescription describe(String topic, Deadline deadline) {
         var options =
-                new DescribeTopicsOptions().includeAuthorizedOperations(true).timeoutMs(deadline.millisLeft());
+                new DescribeTopicsOptions().includeAuthorizedOperations(true).timeoutMs(millisLeft(deadline));
         return requireNonNull(
-                await(admin.describeTopics(List.of(topic), options).allTopicNames())
+                Calls.await(admin.describeTopics(List.of(topic), options).allTopicNames())
                         .get(topic));
     }
 
     /** Describes a topic that ought to exist, and throws {@code DENIED} unless this user has that right on it. */
     TopicDescription describe(String topic, AclOperation needed, Deadline deadline) {
-        TopicDescription description = new Deadline(METADATA_LAG)
-                .retrying(UnknownTopicOrPartitionException.class, () -> describe(topic, deadline));
-        Set<AclOperation> rights = description.authorizedOperations();
-        // A server that leaves out even Describe does not report rights.
-        if (rights != null && rights.contains(AclOperation.DESCRIBE) && !rights.contains(needed)) {
+        TopicDescription description = retrying(
+                Deadline.after(METADATA_LAG), UnknownTopicOrPartitionException.class, () -> describe(topic, deadline));
+        if (!allows(description, needed)) {
             throw new TransportException(
                     Fault.DENIED,
                     "Kafka denies this user %s on the topic %s. Grant it the ACL.".formatted(needed, quote(topic)));
         }
         return description;
+    }
+
+    /** Whether this user may have that right on a topic that {@link #describe} returned. */
+    static boolean allows(TopicDescription topic, AclOperation needed) {
+        Set<AclOperation> rights = topic.authorizedOperations();
+        // A server that leaves out even Describe does not report rights.
+        return rights == null || !rights.contains(AclOperation.DESCRIBE) || rights.contains(needed);
+    }
+
+    /** Whether that very topic exists, and not just one of its name. */
+    boolean stillHas(TopicDescription topic, Deadline deadline) {
+        try {
+            return describe(topic.name(), deadline).topicId().equals(topic.topicId());
+        } catch (UnknownTopicOrPartitionException e) {
+            return false;
+        }
     }
 
     /** Where each partition is read from, to start there. */
@@ -140,12 +140,23 @@ final class Cluster implements AutoCloseable {
     /** The group's commits, for those of the partitions that have one. */
     Map<TopicPartition, OffsetAndMetadata> commits(
             String group, Collection<TopicPartition> partitions, Deadline deadline) {
-        var commits = new HashMap<>(await(admin.listConsumerGroupOffsets(
-                        Map.of(group, new ListConsumerGroupOffsetsSpec().topicPartitions(partitions)),
-                        new ListConsumerGroupOffsetsOptions().timeoutMs(deadline.millisLeft()))
-                .partitionsToOffsetAndMetadata(group)));
-        commits.values().removeIf(Objects::isNull);
-        return commits;
+        return requireNonNull(commits(List.of(group), partitions, deadline).get(group));
+    }
+
+    /** The same for several groups at once. */
+    Map<String, Map<TopicPartition, OffsetAndMetadata>> commits(
+            List<String> groups, Collection<TopicPartition> partitions, Deadline deadline) {
+        var spec = new ListConsumerGroupOffsetsSpec().topicPartitions(partitions);
+        var answers = admin.listConsumerGroupOffsets(
+                groups.stream().collect(toMap(group -> group, group -> spec)),
+                new ListConsumerGroupOffsetsOptions().timeoutMs(millisLeft(deadline)));
+        Map<String, Map<TopicPartition, OffsetAndMetadata>> all = new HashMap<>();
+        for (String group : groups) {
+            var commits = new HashMap<>(Calls.await(answers.partitionsToOffsetAndMetadata(group)));
+            commits.values().removeIf(Objects::isNull);
+            all.put(group, commits);
+        }
+        return all;
     }
 
     static List<TopicPartition> partitions(TopicDescription topic) {
@@ -163,11 +174,12 @@ final class Cluster implements AutoCloseable {
             Collection<TopicPartition> partitions, OffsetSpec spec, Deadline deadline) {
         Map<TopicPartition, OffsetSpec> request =
                 partitions.stream().collect(toMap(partition -> partition, partition -> spec));
-        Map<TopicPartition, ListOffsetsResultInfo> answer = deadline.retrying(
+        Map<TopicPartition, ListOffsetsResultInfo> answer = retrying(
+                deadline,
                 UnknownTopicOrPartitionException.class,
-                () -> await(admin.listOffsets(
+                () -> Calls.await(admin.listOffsets(
                                 request,
-                                new ListOffsetsOptions(IsolationLevel.READ_COMMITTED).timeoutMs(deadline.millisLeft()))
+                                new ListOffsetsOptions(IsolationLevel.READ_COMMITTED).timeoutMs(millisLeft(deadline)))
                         .all()));
         Map<TopicPartition, Long> offsets = new HashMap<>();
         answer.forEach((partition, info) -> {

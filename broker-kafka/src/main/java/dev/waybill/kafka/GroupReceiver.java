@@ -3,8 +3,11 @@ package dev.waybill.kafka;
 import static dev.waybill.spi.Text.quote;
 
 import dev.waybill.StartAt;
+import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Delivery;
+import dev.waybill.spi.Destination;
 import dev.waybill.spi.Ownership;
+import dev.waybill.spi.Parcel;
 import dev.waybill.spi.Receiver;
 import dev.waybill.spi.ReceiverSpec;
 import dev.waybill.spi.TransportException;
@@ -12,33 +15,47 @@ import dev.waybill.spi.TransportException.Fault;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RebalanceInProgressException;
+import org.apache.kafka.common.errors.TimeoutException;
 
 /** One member of a consumer group, on one topic. */
 final class GroupReceiver implements Receiver {
     private static final Duration REJOIN_POLL = Duration.ofMillis(20);
+    private static final Duration PROMPTLY = Duration.ofSeconds(2);
 
     private final Cluster cluster;
     private final String subject;
     private final DeferringOwnership ownership;
     private final Reader reader;
-    private final Committer committer;
+    private final Trimmer trimmer;
+    private final KafkaTransactions transactions;
     private final Presence presence;
+    private Committer committer;
     private boolean closing;
     private boolean lostAcknowledgements;
 
     GroupReceiver(
-            Cluster cluster, Watch watch, TopicDescription topic, ReceiverSpec spec, String group, Ownership engine) {
+            Cluster cluster,
+            Watch watch,
+            KafkaTransactions transactions,
+            TopicDescription topic,
+            ReceiverSpec spec,
+            String group,
+            Ownership engine) {
         this.cluster = cluster;
+        this.transactions = transactions;
         subject = "the topic %s as the group %s".formatted(quote(topic.name()), quote(group));
         ownership = new DeferringOwnership(engine);
         reader = new Reader(cluster, watch, topic, spec, ownership);
-        committer = new Committer(reader, cluster.admin(), Topics.isKeptUntilSettled(spec.topic()));
+        trimmer = new Trimmer(cluster.admin(), spec.topic());
+        committer = new PlainCommitter(reader, trimmer);
         presence = new Presence(cluster, watch, group, reader.consumer());
         reader.consumer().subscribe(List.of(topic.name()), new Rebalances());
     }
@@ -48,6 +65,7 @@ final class GroupReceiver implements Receiver {
         try {
             ownership.resume();
             boolean unconfirmed = committer.commitIfDue();
+            trimmer.trimIfDue();
             return reader.poll(paused, unconfirmed ? Reader.shorter(maxWait, Committer.INTERVAL) : maxWait);
         } catch (KafkaException e) {
             throw cluster.faults().translate("read " + subject, e);
@@ -67,22 +85,32 @@ final class GroupReceiver implements Receiver {
     }
 
     @Override
+    public void commit(List<Delivery> done, Map<Destination, List<Parcel>> sends) {
+        Deadline deadline = transactions.deadline();
+        Committer earlier = committer;
+        TransactionalCommitter transactional = earlier instanceof TransactionalCommitter same
+                ? same
+                : new TransactionalCommitter(reader, transactions, trimmer);
+        committer = transactional;
+        try {
+            if (earlier instanceof PlainCommitter plain) {
+                plain.retire(deadline);
+            }
+            transactional.stage(done, sends);
+            commitThroughRebalances(deadline);
+        } catch (RuntimeException e) {
+            throw transactional.fail(cluster.faults().translate("commit " + subject, e));
+        }
+    }
+
+    @Override
     public void flush() {
         lostAcknowledgements = false;
         cluster.call("commit " + subject, deadline -> {
-            while (true) {
-                try {
-                    committer.commitNow(deadline);
-                    return true;
-                } catch (RebalanceInProgressException e) {
-                    if (ownership.isInsidePoll() || deadline.hasPassed()) {
-                        throw new KafkaException(e.getMessage());
-                    }
-                    // Only polling completes the rebalance. Partitions that it takes away are committed on the way.
-                    reader.fetch(partition -> true, REJOIN_POLL);
-                }
-            }
+            commitThroughRebalances(deadline);
+            return true;
         });
+        trimmer.trim();
         if (lostAcknowledgements) {
             throw new TransportException(
                     Fault.UNAVAILABLE, "Could not commit " + subject + ": Kafka has evicted this member.");
@@ -101,6 +129,21 @@ final class GroupReceiver implements Receiver {
         reader.close();
     }
 
+    private void commitThroughRebalances(Deadline deadline) {
+        while (true) {
+            try {
+                committer.commitNow(deadline);
+                return;
+            } catch (RebalanceInProgressException e) {
+                if (ownership.isInsidePoll() || deadline.hasPassed()) {
+                    throw new KafkaException(e.getMessage());
+                }
+                // Only polling completes the rebalance. Partitions that it takes away are committed on the way.
+                reader.fetch(partition -> true, REJOIN_POLL);
+            }
+        }
+    }
+
     private final class Rebalances implements ConsumerRebalanceListener {
         @Override
         public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
@@ -108,7 +151,7 @@ final class GroupReceiver implements Receiver {
                 return;
             }
             if (!partitions.isEmpty()) {
-                var commits = reader.undisturbed(() -> reader.consumer().committed(Set.copyOf(partitions)));
+                var commits = commits(Set.copyOf(partitions));
                 // One without a commit was added after the group was declared, or its commit has expired.
                 List<TopicPartition> unread = partitions.stream()
                         .filter(partition -> commits.get(partition) == null)
@@ -116,7 +159,7 @@ final class GroupReceiver implements Receiver {
                 cluster.offsets(
                                 unread,
                                 StartAt.earliest(),
-                                new Deadline(cluster.settings().connectTimeout()))
+                                Deadline.after(cluster.settings().connectTimeout()))
                         .forEach((partition, oldest) ->
                                 reader.add(partition, Progress.at(oldest)).markUnconfirmed());
                 commits.forEach((partition, commit) -> {
@@ -129,6 +172,16 @@ final class GroupReceiver implements Receiver {
             presence.joined(reader.consumer().groupMetadata().memberId());
         }
 
+        /** Kafka withholds them while a predecessor's transaction is open, which after a crash is until its timeout. */
+        private Map<TopicPartition, OffsetAndMetadata> commits(Set<TopicPartition> partitions) {
+            try {
+                return reader.undisturbed(() -> reader.consumer().committed(partitions, PROMPTLY));
+            } catch (TimeoutException withheld) {
+                presence.joined(reader.consumer().groupMetadata().memberId());
+                return reader.undisturbed(() -> reader.consumer().committed(partitions));
+            }
+        }
+
         @Override
         public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
             if (closing || partitions.isEmpty()) {
@@ -138,7 +191,7 @@ final class GroupReceiver implements Receiver {
                 ownership.revoking(
                         Reader.numbers(partitions), cluster.settings().revokePatience());
                 if (!ownership.isInsidePoll()) { // Otherwise the engine has just flushed.
-                    committer.commitNow(new Deadline(cluster.settings().connectTimeout()));
+                    committer.commitNow(Deadline.after(cluster.settings().connectTimeout()));
                 }
             } finally {
                 reader.remove(partitions);
@@ -151,7 +204,7 @@ final class GroupReceiver implements Receiver {
                 return;
             }
             presence.left();
-            lostAcknowledgements |= committer.hasUnconfirmed();
+            lostAcknowledgements |= reader.hasUnconfirmed();
             reader.remove(partitions);
             ownership.lost(Reader.numbers(partitions));
         }

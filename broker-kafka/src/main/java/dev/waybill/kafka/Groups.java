@@ -1,9 +1,12 @@
 package dev.waybill.kafka;
 
+import static dev.waybill.kafka.Calls.millisLeft;
+import static dev.waybill.kafka.Calls.retrying;
 import static dev.waybill.spi.Text.quote;
 
 import dev.waybill.StartAt;
 import dev.waybill.Window;
+import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportException;
 import dev.waybill.spi.TransportException.Fault;
@@ -26,7 +29,7 @@ import org.apache.kafka.common.errors.StaleMemberEpochException;
 import org.apache.kafka.common.errors.UnknownMemberIdException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
-/** Fixes where a group starts on a topic, by committing offsets before it has read anything. */
+/** Commits a group's offsets on a topic where it is not running: to fix its start, or to move it. */
 final class Groups {
     private static final Duration JOIN_POLL = Duration.ofMillis(20);
     private static final Window NOTHING = new Window(1, 1);
@@ -50,23 +53,33 @@ final class Groups {
         }
         // The offsets are found before the last look at the group. So if this overwrites a rival's declaration, it
         // skips nothing published after that one returned; and once the rival has joined, Kafka refuses the commit.
+        commit(description, group, cluster.offsets(partitions, start, deadline), isNew, deadline);
+    }
+
+    /** Commits, with no metadata, if that is still wanted just before. */
+    void commit(
+            TopicDescription topic,
+            String group,
+            Map<TopicPartition, Long> places,
+            BooleanSupplier isWanted,
+            Deadline deadline) {
         Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-        cluster.offsets(partitions, start, deadline)
-                .forEach((partition, offset) -> offsets.put(partition, new OffsetAndMetadata(offset)));
+        places.forEach((partition, offset) -> offsets.put(partition, new OffsetAndMetadata(offset)));
         try {
-            deadline.retrying(
+            retrying(
+                    deadline,
                     UnknownTopicOrPartitionException.class,
-                    () -> isNew.getAsBoolean() && commitFromOutside(group, offsets, deadline));
+                    () -> isWanted.getAsBoolean() && commitFromOutside(group, offsets, deadline));
         } catch (UnknownMemberIdException | StaleMemberEpochException | RebalanceInProgressException hasMembers) {
-            if (isNew.getAsBoolean()) {
-                commitAsMember(description, group, offsets, isNew, deadline);
+            if (isWanted.getAsBoolean()) {
+                commitAsMember(topic, group, offsets, isWanted, deadline);
             }
         }
     }
 
     private boolean commitFromOutside(String group, Map<TopicPartition, OffsetAndMetadata> offsets, Deadline deadline) {
-        var options = new AlterConsumerGroupOffsetsOptions().timeoutMs(deadline.millisLeft());
-        Cluster.await(cluster.admin()
+        var options = new AlterConsumerGroupOffsetsOptions().timeoutMs(millisLeft(deadline));
+        Calls.await(cluster.admin()
                 .alterConsumerGroupOffsets(group, offsets, options)
                 .all());
         return true;
@@ -77,9 +90,9 @@ final class Groups {
             TopicDescription topic,
             String group,
             Map<TopicPartition, OffsetAndMetadata> offsets,
-            BooleanSupplier isNew,
+            BooleanSupplier isWanted,
             Deadline deadline) {
-        Consumer<byte[], byte[]> member = cluster.newConsumer(topic, group, NOTHING);
+        Consumer<byte[], byte[]> member = cluster.newConsumer("offsets:" + topic.name(), topic, group, NOTHING);
         AtomicBoolean done = new AtomicBoolean();
         try {
             member.subscribe(List.of(topic.name()), new ConsumerRebalanceListener() {
@@ -88,7 +101,7 @@ final class Groups {
                 public void onPartitionsAssigned(Collection<TopicPartition> assigned) {
                     member.pause(assigned);
                     assigned.forEach(partition -> member.seek(partition, 0));
-                    if (isNew.getAsBoolean()) {
+                    if (isWanted.getAsBoolean()) {
                         member.commitSync(offsets, deadline.left());
                     }
                     done.set(true);
@@ -101,7 +114,7 @@ final class Groups {
                 if (deadline.hasPassed()) {
                     throw new TransportException(
                             Fault.UNAVAILABLE,
-                            "Could not add the topic %s to the running group %s: it is still rebalancing. Try again, or raise connectTimeout."
+                            "Could not commit offsets of the topic %s for the group %s: it runs on another topic, and is still rebalancing. Try again, or raise connectTimeout."
                                     .formatted(quote(topic.name()), quote(group)));
                 }
                 member.poll(JOIN_POLL);

@@ -1,5 +1,6 @@
 package dev.waybill.kafka;
 
+import dev.waybill.spi.Planner;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportProvider;
 import dev.waybill.spi.TransportSettings;
@@ -22,11 +23,19 @@ public final class KafkaProvider implements TransportProvider {
                 Security.CA_FILE,
                 ClientSettings.ASSIGNOR,
                 ClientSettings.GROUP_PROTOCOL,
-                Topics.REPLICATION_FACTOR);
+                ClientSettings.REPLICATION_FACTOR,
+                ClientSettings.COMPRESSION,
+                ClientSettings.PARTITIONER,
+                ClientSettings.TRANSACTIONAL_ID);
     }
 
     @Override
     public Transport open(TransportSettings settings) {
         return KafkaTransport.open(settings);
+    }
+
+    @Override
+    public Planner planner(TransportSettings settings) {
+        return new KafkaPlanner(new ClientSettings(settings));
     }
 }

@@ -1,9 +1,10 @@
 package dev.waybill.kafka;
 
+import static dev.waybill.kafka.Calls.millisLeft;
 import static dev.waybill.spi.Text.quote;
 
 import dev.waybill.StartAt;
-import dev.waybill.spi.Backlog;
+import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Destination;
 import dev.waybill.spi.Layout;
 import dev.waybill.spi.Ownership;
@@ -15,8 +16,8 @@ import dev.waybill.spi.TransportException;
 import dev.waybill.spi.TransportException.Fault;
 import dev.waybill.spi.TransportSettings;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
@@ -27,24 +28,29 @@ import org.apache.kafka.common.acl.AclOperation;
 import org.jspecify.annotations.Nullable;
 
 /** The port on Kafka. It owns the admin client and the senders; each receiver is closed by its own thread. */
-final class KafkaTransport implements Transport {
-    private static final int MAX_NAME_LENGTH = 249;
+final class KafkaTransport implements Transport, KafkaTraits {
     private static final Duration PING_TIMEOUT = Duration.ofSeconds(3);
 
     private final Cluster cluster;
     private final Topics topics;
     private final Groups groups;
     private final Watch watch;
+    private final KafkaTransactions transactions;
+    /** What {@link #unwrap} gives out. */
+    private final List<Object> abilities;
+
     private final Set<KafkaSender> senders = ConcurrentHashMap.newKeySet();
     private @Nullable Producer<byte[], byte[]> lentProducer;
     private volatile boolean closed;
 
     private KafkaTransport(TransportSettings settings) {
-        OptionalLong replicationFactor = settings.number(Topics.REPLICATION_FACTOR, 1, Short.MAX_VALUE);
         cluster = new Cluster(new ClientSettings(settings));
-        topics = new Topics(cluster, replicationFactor);
+        topics = new Topics(cluster);
         groups = new Groups(cluster);
-        watch = new Watch(cluster.admin(), settings.name());
+        watch = new Watch(cluster);
+        transactions = new KafkaTransactions(cluster, watch, topics);
+        KafkaBacklog backlog = new KafkaBacklog(cluster, watch);
+        abilities = List.of(cluster.admin(), backlog, transactions, new KafkaCatalog(cluster, watch, groups, backlog));
     }
 
     static KafkaTransport open(TransportSettings settings) {
@@ -56,16 +62,6 @@ final class KafkaTransport implements Transport {
             transport.close();
             throw e;
         }
-    }
-
-    @Override
-    public String brokerName() {
-        return "Kafka";
-    }
-
-    @Override
-    public int maxNameLength() {
-        return MAX_NAME_LENGTH;
     }
 
     @Override
@@ -86,9 +82,9 @@ final class KafkaTransport implements Transport {
 
     @Override
     public Sender sender(Destination topic) {
-        KafkaSender sender = cluster.call(KafkaSender.action(topic.name()), deadline -> {
+        KafkaSender sender = cluster.call(Channel.action(topic.name()), deadline -> {
             TopicDescription description = cluster.describe(topic.name(), AclOperation.WRITE, deadline);
-            return KafkaSender.open(cluster, watch, description, topics.limit(topic.name(), deadline), deadline);
+            return new KafkaSender(cluster, watch, description, topics.limit(topic.name(), deadline), deadline);
         });
         senders.removeIf(KafkaSender::isClosed);
         senders.add(sender);
@@ -105,7 +101,7 @@ final class KafkaTransport implements Transport {
             String group = spec.group();
             return group == null
                     ? new PrivateReceiver(cluster, watch, topic, spec, ownership, deadline)
-                    : new GroupReceiver(cluster, watch, topic, spec, group, ownership);
+                    : new GroupReceiver(cluster, watch, transactions, topic, spec, group, ownership);
         });
     }
 
@@ -116,13 +112,10 @@ final class KafkaTransport implements Transport {
 
     @Override
     public <C> Optional<C> unwrap(Class<C> type) {
-        if (type == Backlog.class) {
-            return Optional.of(type.cast(new KafkaBacklog(cluster, watch)));
-        }
         if (type == Producer.class || type == KafkaProducer.class) {
             return Optional.of(type.cast(lentProducer()));
         }
-        return Optional.of(cluster.admin()).filter(type::isInstance).map(type::cast);
+        return abilities.stream().filter(type::isInstance).map(type::cast).findFirst();
     }
 
     @Override
@@ -130,9 +123,10 @@ final class KafkaTransport implements Transport {
         closed = true;
         watch.close();
         senders.forEach(KafkaSender::abandon);
+        transactions.close();
         Producer<byte[], byte[]> lent = lentProducer;
         if (lent != null) {
-            Faults.despiteInterrupt(() -> lent.close(KafkaSender.CLOSE_GRACE));
+            Faults.despiteInterrupt(() -> lent.close(Channel.CLOSE_GRACE));
         }
         cluster.close();
     }
@@ -143,16 +137,15 @@ final class KafkaTransport implements Transport {
             throw new TransportException(Fault.UNAVAILABLE, "The connection to Kafka is closed.");
         }
         if (lentProducer == null) {
-            lentProducer = cluster.newLentProducer();
+            lentProducer = cluster.newProducer(cluster.settings().lentProducer());
         }
         return lentProducer;
     }
 
     private void reach(String action, Duration timeout) {
-        var options = new DescribeClusterOptions().timeoutMs(new Deadline(timeout).millisLeft());
+        var options = new DescribeClusterOptions().timeoutMs(millisLeft(Deadline.after(timeout)));
         cluster.call(
                 action,
-                deadline ->
-                        Cluster.await(cluster.admin().describeCluster(options).nodes()));
+                deadline -> Calls.await(cluster.admin().describeCluster(options).nodes()));
     }
 }

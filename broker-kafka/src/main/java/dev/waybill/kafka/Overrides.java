@@ -22,7 +22,8 @@ import org.apache.kafka.common.config.ConfigException;
 /** What the user sets on Kafka's clients, through {@code native.} options and customizers, once it is vetted. */
 final class Overrides {
     private static final String OWN_CODECS = "Waybill hands Kafka bytes. Give the topic a codec instead.";
-    private static final String OWN_PARTITIONS = "a key must go to the partition that every other producer picks.";
+    private static final String OWN_PARTITIONS =
+            "a key must go to the partition that every other producer picks. Set partitioner instead.";
 
     private static final Map<String, Rule> RULES = Map.ofEntries(
             rule("acks", "a publish that returns must be held by every in-sync replica.", "all", "-1"),
@@ -30,7 +31,8 @@ final class Overrides {
             rule("max.in.flight.requests.per.connection", "a send could overtake one of its key that failed.", "1"),
             rule("retries", "Waybill retries until the send timeout. Set sendTimeout instead."),
             rule("delivery.timeout.ms", "it follows the send timeout. Set sendTimeout instead."),
-            rule("transactional.id", "Waybill's producers do not send in transactions."),
+            rule("transactional.id", "only one of the producers runs transactions. Set transactionalId instead."),
+            rule("compression.type", "topics and sends may have their own. Set compression instead."),
             rule("partitioner.class", OWN_PARTITIONS),
             rule("partitioner.ignore.keys", OWN_PARTITIONS, "false"),
             rule("key.serializer", OWN_CODECS),

@@ -2,6 +2,7 @@ package dev.waybill.kafka;
 
 import static dev.waybill.spi.Text.quote;
 
+import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Ownership;
 import dev.waybill.spi.Receiver;

@@ -70,6 +70,11 @@ final class Progress {
         return LongStream.of(unfinished);
     }
 
+    /** How many offsets below that one are not finished. */
+    long unfinishedBelow(long limit) {
+        return unfinished().filter(offset -> offset < limit).count() + Math.max(0, limit - end);
+    }
+
     OffsetAndMetadata toCommit() {
         if (unfinished.length == 0) {
             return new OffsetAndMetadata(end);

@@ -4,6 +4,7 @@ import static dev.waybill.spi.Text.quote;
 import static java.util.Objects.requireNonNull;
 
 import dev.waybill.StartAt;
+import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Destination;
 import dev.waybill.spi.Destination.Kind;
@@ -32,7 +33,6 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.WakeupException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,7 +53,7 @@ final class Reader implements AutoCloseable {
 
     private final Cluster cluster;
     private final Destination topic;
-    private final Uuid topicId;
+    private final TopicDescription description;
     private final Ownership ownership;
     private final Consumer<byte[], byte[]> consumer;
     private final Watch.Watched watched;
@@ -65,8 +65,8 @@ final class Reader implements AutoCloseable {
         this.cluster = cluster;
         this.ownership = ownership;
         topic = spec.topic();
-        topicId = description.topicId();
-        consumer = cluster.newConsumer(description, spec.group(), spec.window());
+        this.description = description;
+        consumer = cluster.newConsumer(topic.name(), description, spec.group(), spec.window());
         watched = watch.add(description, this::wake);
     }
 
@@ -80,6 +80,11 @@ final class Reader implements AutoCloseable {
 
     Collection<Shard> shards() {
         return shards.values();
+    }
+
+    /** Whether there is progress that the broker has not confirmed. */
+    boolean hasUnconfirmed() {
+        return shards.values().stream().anyMatch(Shard::isUnconfirmed);
     }
 
     /** Starts reading a partition that the consumer has been assigned. */
@@ -253,8 +258,8 @@ final class Reader implements AutoCloseable {
 
     /** Finds a new position for a partition whose log no longer holds the old one. */
     private void recover(TopicPartition partition, OffsetOutOfRangeException failure) {
-        Deadline deadline = new Deadline(cluster.settings().connectTimeout());
-        if (!cluster.describe(topic.name(), deadline).topicId().equals(topicId)) {
+        Deadline deadline = Deadline.after(cluster.settings().connectTimeout());
+        if (!cluster.stillHas(description, deadline)) {
             throw Faults.deleted(topic.name());
         }
         Shard shard = requireNonNull(shards.get(partition));

@@ -1,9 +1,13 @@
 package dev.waybill.kafka;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.waybill.Header;
 import dev.waybill.Position;
 import dev.waybill.spi.Delivery;
+import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +36,13 @@ final class RecordDelivery implements Delivery {
             RecordDelivery delivery = (RecordDelivery) each;
             delivery.tracker.finish(delivery.slot, delivery.record.offset());
         }
+    }
+
+    /** Whether all of them were read under these ownerships, and none under an earlier one. */
+    static boolean areFrom(Collection<Shard> shards, List<Delivery> deliveries) {
+        Set<OffsetTracker> trackers =
+                shards.stream().map(shard -> shard.tracker).collect(toSet());
+        return deliveries.stream().allMatch(each -> trackers.contains(((RecordDelivery) each).tracker));
     }
 
     @Override

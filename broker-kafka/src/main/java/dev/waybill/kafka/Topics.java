@@ -1,9 +1,12 @@
 package dev.waybill.kafka;
 
+import static dev.waybill.kafka.Calls.millisLeft;
+import static dev.waybill.kafka.Calls.retrying;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.waybill.StartAt;
+import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Destination;
 import dev.waybill.spi.Destination.Kind;
 import dev.waybill.spi.Frame;
@@ -15,7 +18,6 @@ import dev.waybill.spi.TransportException.Fault;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
@@ -31,7 +33,7 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** Finds and creates topics, and reads their layout. */
 final class Topics {
-    static final String REPLICATION_FACTOR = "replicationFactor";
+    static final int USUAL_REPLICAS = 3;
 
     /**
      * It only matters to compaction, managed Kafkas allow it, and both values are its default of a day to the second.
@@ -51,14 +53,10 @@ final class Topics {
     /** Kafka frees space a segment at a time. This is the smallest that managed Kafkas commonly allow. */
     private static final int SMALL_SEGMENT_BYTES = 50 * 1024 * 1024;
 
-    private static final int USUAL_REPLICAS = 3;
-
     private final Cluster cluster;
-    private final OptionalLong replicationFactor;
 
-    Topics(Cluster cluster, OptionalLong replicationFactor) {
+    Topics(Cluster cluster) {
         this.cluster = cluster;
-        this.replicationFactor = replicationFactor;
     }
 
     /** See {@link Transport#declare}. */
@@ -70,9 +68,9 @@ final class Topics {
             if (!create) {
                 throw absent;
             }
-            create(topic, (int) replicationFactor.orElse(USUAL_REPLICAS), deadline);
-            description = deadline.retrying(
-                    UnknownTopicOrPartitionException.class, () -> cluster.describe(topic.name(), deadline));
+            create(topic, cluster.settings().replicationFactor().orElse(USUAL_REPLICAS), deadline);
+            description = retrying(
+                    deadline, UnknownTopicOrPartitionException.class, () -> cluster.describe(topic.name(), deadline));
             // This returns once every partition's leader serves it.
             cluster.offsets(Cluster.partitions(description), StartAt.latest(), deadline);
         }
@@ -105,11 +103,12 @@ final class Topics {
     private Map<String, String> config(String topic, Deadline deadline) {
         ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
         try {
-            Map<ConfigResource, Config> answer = deadline.retrying(
+            Map<ConfigResource, Config> answer = retrying(
+                    deadline,
                     UnknownTopicOrPartitionException.class,
-                    () -> Cluster.await(cluster.admin()
+                    () -> Calls.await(cluster.admin()
                             .describeConfigs(
-                                    List.of(resource), new DescribeConfigsOptions().timeoutMs(deadline.millisLeft()))
+                                    List.of(resource), new DescribeConfigsOptions().timeoutMs(millisLeft(deadline)))
                             .all()));
             return requireNonNull(answer.get(resource)).entries().stream()
                     .filter(entry -> entry.value() != null)
@@ -120,17 +119,17 @@ final class Topics {
     }
 
     private void create(Destination topic, int replicas, Deadline deadline) {
-        NewTopic request =
-                new NewTopic(topic.name(), topic.partitions(), (short) replicas).configs(configFor(topic, replicas));
+        NewTopic request = new NewTopic(topic.name(), topic.partitions(), (short) replicas)
+                .configs(configFor(topic, replicas, cluster.settings()));
         try {
-            Cluster.await(cluster.admin()
-                    .createTopics(List.of(request), new CreateTopicsOptions().timeoutMs(deadline.millisLeft()))
+            Calls.await(cluster.admin()
+                    .createTopics(List.of(request), new CreateTopicsOptions().timeoutMs(millisLeft(deadline)))
                     .all());
         } catch (TopicExistsException raced) {
             // Another process was first, and its layout stands.
         } catch (InvalidReplicationFactorException tooFewBrokers) {
             // The controller is asked, rather than the live brokers counted, since one of them may be restarting.
-            if (replicationFactor.isPresent() || replicas == 1) {
+            if (cluster.settings().replicationFactor().isPresent() || replicas == 1) {
                 throw tooFewBrokers;
             }
             create(topic, replicas - 1, deadline);
@@ -146,7 +145,8 @@ final class Topics {
         }
     }
 
-    private Map<String, String> configFor(Destination topic, int replicas) {
+    /** What a topic is created with. */
+    static Map<String, String> configFor(Destination topic, int replicas, ClientSettings settings) {
         Map<String, String> config = new HashMap<>();
         config.put(KEYING, topic.keyed() ? KEYED : UNKEYED);
         // On a cluster that compacts by default, a key's later message would remove its earlier ones.
@@ -155,7 +155,7 @@ final class Topics {
             config.put("min.insync.replicas", "2");
         }
         if (topic.kind() != Kind.TOPIC) {
-            int limit = cluster.settings().maxRequestBytes();
+            int limit = settings.maxRequestBytes();
             config.put("segment.bytes", Integer.toString(Math.max(SMALL_SEGMENT_BYTES, limit)));
             config.putAll(
                     isKeptUntilSettled(topic)

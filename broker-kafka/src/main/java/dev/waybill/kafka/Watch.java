@@ -31,16 +31,10 @@ final class Watch implements AutoCloseable {
     private final Set<Watched> watched = ConcurrentHashMap.newKeySet();
     private final ScheduledThreadPoolExecutor timer;
 
-    Watch(Admin admin, String name) {
-        this.admin = admin;
+    Watch(Cluster cluster) {
+        admin = cluster.admin();
         timer = new ScheduledThreadPoolExecutor(
-                1,
-                task -> {
-                    Thread thread = new Thread(task, "waybill-" + name + "-kafka-watch");
-                    thread.setDaemon(true);
-                    return thread;
-                },
-                new ThreadPoolExecutor.DiscardPolicy());
+                1, cluster.settings().threads("watch"), new ThreadPoolExecutor.DiscardPolicy());
         timer.setRemoveOnCancelPolicy(true);
         var unused = every(TOPIC_PERIOD_MS, this::look);
     }
@@ -55,11 +49,19 @@ final class Watch implements AutoCloseable {
         return timer.schedule(task, delay.toMillis(), MILLISECONDS);
     }
 
-    /** Watches a topic until the result is closed. {@code onDeleted} runs on the watch's thread. */
+    /** Watches a topic until the result is closed. {@code onDeleted} runs once, on any thread. */
     Watched add(TopicDescription topic, Runnable onDeleted) {
         Watched entry = new Watched(topic, onDeleted);
         watched.add(entry);
         return entry;
+    }
+
+    /** Tells the topic's watchers at once that this process has deleted it. */
+    void deleted(TopicDescription topic) {
+        watched.stream()
+                .filter(entry -> entry.id.equals(topic.topicId()))
+                .toList()
+                .forEach(Watched::markDeleted);
     }
 
     @Override
@@ -125,11 +127,17 @@ final class Watch implements AutoCloseable {
                 partitions = Math.max(partitions, topic.partitions().size());
             } else if (reachable) {
                 // One answer may come from a broker that lags.
-                if (suspect && watched.remove(this)) {
-                    deleted = true;
-                    onDeleted.run();
+                if (suspect) {
+                    markDeleted();
                 }
                 suspect = true;
+            }
+        }
+
+        private void markDeleted() {
+            if (watched.remove(this)) {
+                deleted = true;
+                onDeleted.run();
             }
         }
     }

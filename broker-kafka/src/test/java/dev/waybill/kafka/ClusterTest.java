@@ -39,16 +39,26 @@ class ClusterTest extends KafkaCase {
             assertThat(firstPartition(name + "-two").replicas()).hasSize(2);
         });
 
-        kafka.kill(firstPartition(name).leader().id());
+        int leader = firstPartition(name).leader().id();
+        assertThat(broker.admin().describe(name).partitions().get(0).leader()).hasValue("" + leader);
+        kafka.kill(leader);
 
         broker.publishAll(keyed, sent.subList(30, 60));
         eventually(() -> assertThat(handled).containsAll(sent));
+        eventually(() -> assertThat(broker.admin().describe(name).partitions().get(0))
+                .satisfies(partition -> {
+                    assertThat(partition.replicas()).containsExactlyInAnyOrder("0", "1", "2");
+                    assertThat(partition.inSyncReplicas())
+                            .hasSize(2)
+                            .contains(partition.leader().orElseThrow())
+                            .doesNotContain("" + leader);
+                }));
         broker.admin().declare(Topic.text(name + "-late").partitions(1));
         eventually(() -> assertThat(firstPartition(name + "-late").replicas()).hasSize(3));
     }
 
     private TopicPartitionInfo firstPartition(String topic) {
-        return Cluster.await(admin().describeTopics(List.of(topic)).allTopicNames())
+        return Calls.await(admin().describeTopics(List.of(topic)).allTopicNames())
                 .get(topic)
                 .partitions()
                 .get(0);

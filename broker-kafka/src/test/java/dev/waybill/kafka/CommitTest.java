@@ -9,7 +9,6 @@ import dev.waybill.spi.Backlog;
 import dev.waybill.spi.Destination;
 import dev.waybill.spi.Destination.Kind;
 import dev.waybill.spi.Transport;
-import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -18,8 +17,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.clients.producer.Producer;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -72,17 +69,8 @@ class CommitTest extends KafkaCase {
     @Test
     void abortedTransactionsAreUnseenAndCommittedPast() {
         Member member = member(declared(destination), destination);
-        Producer<String, String> producer = plainProducer("transactional.id", name);
-        producer.initTransactions();
-        for (String fate : List.of("aborted", "committed", "aborted")) {
-            producer.beginTransaction();
-            Cluster.await(producer.send(new ProducerRecord<>(name, fate)));
-            if (fate.equals("aborted")) {
-                producer.abortTransaction();
-            } else {
-                producer.commitTransaction();
-            }
-        }
+        fillInTransactions("aborted", "committed", "aborted");
+
         member.await(1);
         member.ack(0);
 
@@ -128,7 +116,7 @@ class CommitTest extends KafkaCase {
         }));
         broker.admin().declare(topic, group);
         fill(0, 0, 5);
-        Cluster.await(admin().deleteRecords(Map.of(first, RecordsToDelete.beforeOffset(3)))
+        Calls.await(admin().deleteRecords(Map.of(first, RecordsToDelete.beforeOffset(3)))
                 .all());
 
         Queue<String> handled = collect(broker, topic, SubscribeOptions.group(group));
@@ -145,7 +133,7 @@ class CommitTest extends KafkaCase {
     void aCommitBeyondTheEndStartsThePartitionAgain() {
         Transport transport = declared(destination);
         fill(0, 0, 2);
-        Cluster.await(admin().alterConsumerGroupOffsets(group, Map.of(first, new OffsetAndMetadata(99)))
+        Calls.await(admin().alterConsumerGroupOffsets(group, Map.of(first, new OffsetAndMetadata(99)))
                 .all());
 
         assertThat(member(transport, destination).await(2)).containsExactly("0", "1");

@@ -6,6 +6,7 @@ import dev.waybill.MessageBroker;
 import dev.waybill.StartAt;
 import dev.waybill.SubscribeOptions;
 import dev.waybill.Topic;
+import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Destination;
 import dev.waybill.spi.Destination.Kind;
 import dev.waybill.spi.Transport;
@@ -60,7 +61,7 @@ class GroupTest extends KafkaCase {
         fill(0, 0, 1);
         member.await(1);
 
-        Cluster.await(admin().removeMembersFromConsumerGroup(group, new RemoveMembersFromConsumerGroupOptions())
+        Calls.await(admin().removeMembersFromConsumerGroup(group, new RemoveMembersFromConsumerGroupOptions())
                 .all());
 
         assertThat(member.await(2)).containsExactly("0", "0");
@@ -79,7 +80,7 @@ class GroupTest extends KafkaCase {
         // The slow member is not polled, which holds up the rebalance for longer than heartbeats may stay away.
         Member newcomer = member(transport, destination);
         newcomer.pollUntil(() -> description().groupState() == GroupState.PREPARING_REBALANCE);
-        Deadline held = new Deadline(Duration.ofSeconds(4));
+        Deadline held = Deadline.after(Duration.ofSeconds(4));
         while (!held.hasPassed()) {
             member.poll();
             assertThat(member.receiver.isAttached()).isTrue();
@@ -157,7 +158,7 @@ class GroupTest extends KafkaCase {
                 collect(broker, topic, SubscribeOptions.group(group).startAt(StartAt.latest()));
         Queue<String> own = collect(broker, topic, SubscribeOptions.broadcast());
 
-        Cluster.await(admin().createPartitions(Map.of(name, NewPartitions.increaseTo(2)))
+        Calls.await(admin().createPartitions(Map.of(name, NewPartitions.increaseTo(2)))
                 .all());
         eventually(() -> assertThat(end(new TopicPartition(name, 1))).isZero());
         fill(1, 0, 1);
@@ -167,7 +168,7 @@ class GroupTest extends KafkaCase {
     }
 
     private ConsumerGroupDescription description() {
-        return Cluster.await(
+        return Calls.await(
                 admin().describeConsumerGroups(List.of(group)).describedGroups().get(group));
     }
 }

@@ -7,6 +7,7 @@ import dev.waybill.Message;
 import dev.waybill.MessageBroker;
 import dev.waybill.PublishOptions;
 import dev.waybill.Receipt;
+import dev.waybill.SubscribeOptions;
 import dev.waybill.Topic;
 import io.cloudevents.CloudEvent;
 import io.cloudevents.core.builder.CloudEventBuilder;
@@ -15,6 +16,7 @@ import io.cloudevents.kafka.CloudEventSerializer;
 import java.net.URI;
 import java.time.OffsetDateTime;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.Stream;
@@ -26,6 +28,7 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class InteropTest extends KafkaCase {
@@ -82,6 +85,45 @@ class InteropTest extends KafkaCase {
                             .get()
                             .partition());
         }
+    }
+
+    /** The partitions are those that librdkafka 2.0.2 picks of seven. */
+    @ParameterizedTest
+    @CsvSource({"murmur2_random, 3, 4", "consistent_random, 6, 1", "FNV1A, 4, 0"})
+    void thePartitionerAppliesToSendsAndTransactions(String partitioner, int sent, int committed) {
+        MessageBroker broker = connect(builder -> builder.option("partitioner", partitioner));
+        Topic<Order> wide = orders.partitions(7);
+
+        assertThat(Stream.of(
+                        broker.publish(wide, new Order("kafka", 1)),
+                        broker.transaction(sends -> sends.publish(wide, new Order("ключ", 1)))
+                                .get(0)))
+                .extracting(receipt -> receipt.position().orElseThrow().partition())
+                .containsExactly(sent, committed);
+    }
+
+    @Test
+    void tombstonesAreNullValuesWhichCompactionHonours() throws Exception {
+        create(1, Map.of("cleanup.policy", "compact", "segment.ms", "1", "min.cleanable.dirty.ratio", "0"));
+        MessageBroker broker = connect();
+        broker.publish(orders, new Order("o-1", 250));
+        broker.publishTombstone(orders, "o-1");
+        broker.transaction(sends -> sends.publishTombstone(orders, "o-2"));
+        Producer<String, String> plain = plainProducer();
+        plain.send(new ProducerRecord<>(name, "o-3", null)).get();
+
+        eventually(() -> {
+            plain.send(new ProducerRecord<>(name, "roll", JSON)).get(); // The newest segment is never compacted.
+            assertThat(read(new StringDeserializer(), 3).subList(0, 3))
+                    .extracting(record -> record.key() + "=" + record.value())
+                    .containsExactly("o-1=null", "o-2=null", "o-3=null");
+        });
+
+        broker.subscribe(orders, SubscribeOptions.group(group).concurrency(1), handled::add);
+        eventually(() -> assertThat(handled)
+                .filteredOn(Message::isTombstone)
+                .extracting(message -> message.key().orElseThrow())
+                .containsExactlyInAnyOrder("o-1", "o-2", "o-3"));
     }
 
     @Test

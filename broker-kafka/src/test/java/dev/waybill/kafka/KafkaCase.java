@@ -132,9 +132,9 @@ abstract class KafkaCase {
     }
 
     /** The first records of the topic's first partition, through a plain consumer. */
-    <V> List<ConsumerRecord<String, V>> read(Deserializer<V> values, int count) {
+    <V> List<ConsumerRecord<String, V>> read(Deserializer<V> values, int count, Object... settings) {
         List<ConsumerRecord<String, V>> records = new ArrayList<>();
-        try (var consumer = new KafkaConsumer<>(plain(), new StringDeserializer(), values)) {
+        try (var consumer = new KafkaConsumer<>(plain(settings), new StringDeserializer(), values)) {
             consumer.assign(List.of(first));
             consumer.seekToBeginning(List.of(first));
             eventually(() -> {
@@ -147,18 +147,18 @@ abstract class KafkaCase {
 
     /** Creates the topic as another team would. */
     void create(int partitions, Map<String, String> config) {
-        Cluster.await(admin().createTopics(List.of(new NewTopic(name, partitions, (short) 1).configs(config)))
+        Calls.await(admin().createTopics(List.of(new NewTopic(name, partitions, (short) 1).configs(config)))
                 .all());
         eventually(() -> assertThat(end(first)).isZero());
     }
 
     void delete(String topic) {
-        Cluster.await(admin().deleteTopics(List.of(topic)).all());
+        Calls.await(admin().deleteTopics(List.of(topic)).all());
     }
 
     String config(String topic, String setting) {
         ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
-        return Cluster.await(admin().describeConfigs(List.of(resource)).values().get(resource))
+        return Calls.await(admin().describeConfigs(List.of(resource)).values().get(resource))
                 .get(setting)
                 .value();
     }
@@ -172,7 +172,7 @@ abstract class KafkaCase {
     }
 
     OffsetAndMetadata commit() {
-        return Cluster.await(admin().listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
+        return Calls.await(admin().listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
                 .get(first);
     }
 
@@ -182,7 +182,22 @@ abstract class KafkaCase {
             IntStream.range(from, to)
                     .mapToObj(number -> producer.send(new ProducerRecord<>(name, partition, null, "" + number)))
                     .toList()
-                    .forEach(Cluster::await);
+                    .forEach(Calls::await);
+        }
+    }
+
+    /** Stores each text in a transaction of its own, under the topic's name as the id, and aborts those that say so. */
+    void fillInTransactions(String... fates) {
+        Producer<String, String> producer = plainProducer("transactional.id", name, "retry.backoff.ms", 10);
+        producer.initTransactions();
+        for (String fate : fates) {
+            producer.beginTransaction();
+            Calls.await(producer.send(new ProducerRecord<>(name, fate)));
+            if (fate.equals("aborted")) {
+                producer.abortTransaction();
+            } else {
+                producer.commitTransaction();
+            }
         }
     }
 
@@ -205,7 +220,7 @@ abstract class KafkaCase {
     }
 
     private long offset(TopicPartition partition, OffsetSpec spec) {
-        return Cluster.await(admin().listOffsets(Map.of(partition, spec)).partitionResult(partition))
+        return Calls.await(admin().listOffsets(Map.of(partition, spec)).partitionResult(partition))
                 .offset();
     }
 }

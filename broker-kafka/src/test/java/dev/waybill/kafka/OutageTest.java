@@ -1,13 +1,18 @@
 package dev.waybill.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.waybill.StartAt;
 import dev.waybill.spi.Sender;
+import dev.waybill.spi.Transactions;
 import dev.waybill.spi.Transport;
+import dev.waybill.spi.TransportException;
 import dev.waybill.spi.TransportException.Fault;
 import dev.waybill.testservers.KafkaServer;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
@@ -34,9 +39,9 @@ class OutageTest extends KafkaCase {
         kafka.kill();
 
         shared.pollUntil(() -> own.poll().isEmpty() && !shared.receiver.isAttached() && !own.receiver.isAttached());
-        CompletableFuture<Fault> unconfirmed = SenderTest.send(sender, "key", 1);
+        CompletableFuture<Fault> unconfirmed = Letter.send(sender, "key", 1);
         assertThat(unconfirmed).succeedsWithin(PATIENCE).isEqualTo(Fault.OUTCOME_UNKNOWN);
-        assertThat(SenderTest.send(sender, "key", 1)).isCompletedWithValue(Fault.UNAVAILABLE);
+        assertThat(Letter.send(sender, "key", 1)).isCompletedWithValue(Fault.UNAVAILABLE);
 
         kafka.restart();
 
@@ -45,12 +50,19 @@ class OutageTest extends KafkaCase {
         assertThat(shared.await(1)).containsExactly("0");
         assertThat(own.await(1)).containsExactly("0");
         sender = transport.sender(destination);
-        assertThat(SenderTest.send(sender, "key", 1)).succeedsWithin(PATIENCE).isNull();
+        assertThat(Letter.send(sender, "key", 1)).succeedsWithin(PATIENCE).isNull();
+        Transactions transactions = transport.unwrap(Transactions.class).orElseThrow();
+        // A new broker may take longer than the send timeout to set transactions up.
+        eventually(() -> assertThatNoException()
+                .isThrownBy(() -> transactions.commit(Map.of(destination, List.of(Letter.of("before"))))));
         assertThat(threads()).isNotEmpty();
 
         kafka.kill();
 
-        unconfirmed = SenderTest.send(sender, "key", 1);
+        unconfirmed = Letter.send(sender, "key", 1);
+        assertThatThrownBy(() -> transactions.commit(Map.of(destination, List.of(Letter.of("during")))))
+                .isInstanceOfSatisfying(
+                        TransportException.class, e -> assertThat(e.fault()).isEqualTo(Fault.UNAVAILABLE));
         shared.ack(0);
         shared.poll();
         shared.close();

@@ -1,16 +1,12 @@
 package dev.waybill.kafka;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.waybill.kafka.Letter.send;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.waybill.Header;
-import dev.waybill.Position;
 import dev.waybill.spi.Destination;
 import dev.waybill.spi.Destination.Kind;
-import dev.waybill.spi.Parcel;
 import dev.waybill.spi.Sender;
 import dev.waybill.spi.Transport;
-import dev.waybill.spi.TransportException;
 import dev.waybill.spi.TransportException.Fault;
 import java.util.List;
 import java.util.Map;
@@ -21,43 +17,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SenderTest extends KafkaCase {
-    private record Letter(String keyText, int length, CompletableFuture<Fault> failure) implements Parcel {
-        @Override
-        public byte[] key() {
-            return keyText == null ? null : keyText.getBytes(UTF_8);
-        }
-
-        @Override
-        public byte[] body() {
-            return new byte[length];
-        }
-
-        @Override
-        public List<Header> headers() {
-            return List.of();
-        }
-
-        @Override
-        public int partition() {
-            return 0;
-        }
-
-        @Override
-        public boolean allowsNoSubscribers() {
-            return false;
-        }
-
-        @Override
-        public void stored(Position position) {
-            failure.complete(null);
-        }
-
-        @Override
-        public void failed(TransportException why) {
-            failure.complete(why.fault());
-        }
-    }
-
     /** The broker checks no sequence numbers on a producer's first batches, so that case differs. */
     @ParameterizedTest
     @ValueSource(ints = {0, 1})
@@ -116,12 +75,5 @@ class SenderTest extends KafkaCase {
 
         eventually(() -> assertThat(sender.isBroken()).isTrue());
         assertThat(send(sender, "key", 1)).isCompletedWithValue(Fault.MISSING);
-    }
-
-    /** Completes with the fault, or with null when it is stored. */
-    static CompletableFuture<Fault> send(Sender sender, String key, int size) {
-        Letter letter = new Letter(key, size, new CompletableFuture<>());
-        sender.send(letter);
-        return letter.failure();
     }
 }

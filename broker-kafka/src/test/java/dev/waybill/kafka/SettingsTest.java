@@ -57,6 +57,7 @@ class SettingsTest extends KafkaCase {
         "ssl.endpoint.identification.algorithm, ''",
         "security.protocol, PLAINTEXT",
         "transactional.id, x",
+        "compression.type, gzip",
         "allow.auto.create.topics, true"
     })
     void aSettingThatVoidsAPromiseIsRefusedFromEitherSource(String setting, String value) {
@@ -79,6 +80,9 @@ class SettingsTest extends KafkaCase {
             kafka://HOST?groupProtocol=consumer&assignor=round-robin | Use sticky or range
             kafka://HOST?groupProtocol=consumer&native.session.timeout.ms=9000 | session.timeout.ms
             kafka://HOST?replicationFactor=0                        | replicationFactor
+            kafka://HOST?compression=brotli                         | zstd
+            kafka://HOST?partitioner=random                         | fnv1a
+            kafka://HOST?transactionalId=%20                        | transactionalId
             kafka://HOST/orders                                     | no path
             kafka://HOST?sasl=plain                                 | user and a password
             kafka://:s3cr3t@HOST                                    | user and a password
@@ -105,7 +109,7 @@ class SettingsTest extends KafkaCase {
         MessageBroker broker = connect(builder -> builder.customize(stamping)
                 .option("native.stamp.text", "approved")
                 .option("native.acks", "ALL")
-                .option("native.compression.type", "gzip")
+                .option("native.compression.gzip.level", "1")
                 .option("native.max.poll.records", "1"));
         Queue<Map<String, String>> headers = new ConcurrentLinkedQueue<>();
         broker.subscribe(topic, group, message -> headers.add(message.headers()));
@@ -122,10 +126,10 @@ class SettingsTest extends KafkaCase {
         broker.admin().declare(topic);
         Producer<byte[], byte[]> producer = broker.unwrap(Producer.class).orElseThrow();
 
-        assertThat(Cluster.await(producer.send(new ProducerRecord<>(name, new byte[1])))
+        assertThat(Calls.await(producer.send(new ProducerRecord<>(name, new byte[1])))
                         .offset())
                 .isZero();
-        assertThat(Cluster.await(
+        assertThat(Calls.await(
                         broker.unwrap(Admin.class).orElseThrow().listTopics().names()))
                 .contains(name);
         assertThat(broker.unwrap(Consumer.class)).isEmpty();

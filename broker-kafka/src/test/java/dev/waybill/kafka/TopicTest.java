@@ -92,7 +92,7 @@ class TopicTest extends KafkaCase {
 
         Queue<String> handled = waiting.get();
         eventually(() -> assertThat(handled).containsExactly("0"));
-        assertThat(Cluster.await(admin().listTopics().names()))
+        assertThat(Calls.await(admin().listTopics().names()))
                 .filteredOn(each -> each.contains(name))
                 .containsExactly(name);
     }

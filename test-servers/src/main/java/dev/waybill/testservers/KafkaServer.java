@@ -7,7 +7,9 @@ import static java.util.stream.Collectors.joining;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.net.URISyntaxException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -88,6 +90,20 @@ public final class KafkaServer implements TestServer {
         return requireNonNull(certificate, "This server is not secured.").pem();
     }
 
+    /** What the first node has logged: warnings, errors, and each request that an ACL denied. */
+    public String log() {
+        try {
+            return Files.readString(folder.resolve("kafka-0.log"));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The file in which the first node keeps a partition's first batches. */
+    public Path firstSegment(String topic, int partition) {
+        return folder.resolve("data-0/" + topic + "-" + partition + "/" + "0".repeat(20) + ".log");
+    }
+
     @Override
     public void kill() {
         processes.forEach(Child::kill);
@@ -119,6 +135,7 @@ public final class KafkaServer implements TestServer {
                 });
         command.add("-Djava.io.tmpdir=" + folder.resolve(""));
         command.add("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn");
+        command.add("-Dorg.slf4j.simpleLogger.log.kafka.authorizer.logger=info");
         command.add(KafkaServer.class.getPackageName() + ".KafkaNode"); // The class cannot be loaded here.
         command.add(folder.write("kafka-" + node.id() + ".properties", properties(node))
                 .toString());
@@ -152,12 +169,14 @@ public final class KafkaServer implements TestServer {
                 transaction.state.log.num.partitions=1
                 transaction.state.log.replication.factor=%5$d
                 transaction.state.log.min.isr=1
+                transaction.abort.timed.out.transaction.cleanup.interval.ms=250
                 group.initial.rebalance.delay.ms=0
                 group.min.session.timeout.ms=1000
                 group.consumer.min.heartbeat.interval.ms=200
                 group.consumer.heartbeat.interval.ms=200
                 group.consumer.min.session.timeout.ms=1000
                 group.consumer.session.timeout.ms=10000
+                log.cleaner.backoff.ms=1000
                 log.cleaner.dedupe.buffer.size=4194304
                 log.index.size.max.bytes=1048576
                 """.formatted(
