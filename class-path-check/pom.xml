@@ -65,6 +65,11 @@
       <artifactId>test-servers</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.waybill</groupId>
+      <artifactId>messaging-opentelemetry</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -78,6 +83,7 @@
             <configuration>
               <testIncludes>
                 <testInclude>**/EveryBrokerTest.java</testInclude>
+                <testInclude>**/TracedJourney.java</testInclude>
               </testIncludes>
             </configuration>
           </execution>

@@ -131,7 +131,6 @@ class BatchesTest extends Shop {
         settle();
 
         assertThat(calls).containsExactly(List.of("4"));
-        broker.stop("billing");
         assertThat(broker.admin().lag("orders", "billing").total()).hasValue(0);
     }
 

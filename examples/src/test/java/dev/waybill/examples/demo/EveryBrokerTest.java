@@ -11,31 +11,53 @@ import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The same demo on every real broker, in one JVM with every vendor's client on its class path. */
+/** The same code on every broker, in one JVM with every vendor's client on its class path. */
+@ParameterizedClass
+@ValueSource(strings = {"memory", "kafka", "rabbitmq", "nats", "redis", "pubsub", "servicebus"})
 class EveryBrokerTest {
+    private static TestServer server;
 
-    @ParameterizedTest
-    @ValueSource(strings = {"kafka", "rabbitmq", "nats", "redis", "pubsub", "servicebus"})
-    void theDemoRunsOn(String broker) throws Exception {
+    @Parameter
+    String broker;
+
+    @BeforeParameterizedClassInvocation
+    static void startServer(String broker) {
         boolean required = !broker.equals("pubsub") || Boolean.parseBoolean(System.getenv("CI"));
         assumeTrue(required || PubSubServer.isInstalled(), PubSubServer.HOW_TO_INSTALL);
+        if (!broker.equals("memory")) {
+            server = TestServer.start(broker, TestServer.Tuning.QUICK_START);
+        }
+    }
 
-        try (TestServer server = TestServer.start(broker, TestServer.Tuning.QUICK_START)) {
-            assertThat(account(server.url())).contains("The outcome is right");
+    @AfterParameterizedClassInvocation
+    static void stopServer() {
+        try (TestServer started = server) {
+            server = null;
         }
     }
 
     @Test
-    void theDemoRunsInMemory() throws Exception {
-        assertThat(account("memory://")).contains("The outcome is right");
+    void theDemoRuns() throws Exception {
+        ByteArrayOutputStream account = new ByteArrayOutputStream();
+        Demo.run(MessageBroker.builder().url(url()), new PrintStream(account, true, UTF_8), Duration.ofMinutes(1));
+
+        assertThat(account.toString(UTF_8)).contains("The outcome is right");
     }
 
-    private static String account(String url) throws Exception {
-        ByteArrayOutputStream account = new ByteArrayOutputStream();
-        Demo.run(MessageBroker.builder().url(url), new PrintStream(account, true, UTF_8), Duration.ofMinutes(1));
-        return account.toString(UTF_8);
+    @Test
+    void traceContextAndBaggageSurviveEveryWayOfDelivery() {
+        assertThat(TracedJourney.run(url()))
+                .containsOnlyKeys("published", "durably retried", "replayed", "delayed", "forwarded", "requested")
+                .allSatisfy((way, context) -> assertThat(context).as(way).isEqualTo(TracedJourney.SENT));
+    }
+
+    private String url() {
+        return broker.equals("memory") ? "memory://" : server.url();
     }
 }
