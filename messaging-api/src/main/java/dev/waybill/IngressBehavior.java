@@ -31,6 +31,12 @@ public interface IngressBehavior {
          */
         void onOutcome(OutcomeListener listener);
 
+        /**
+         * Says that this behaviour undoes all of the handler's work when it fails, as a database transaction does. What
+         * a batch handler has {@linkplain Batch#markDone marked done} then counts for nothing.
+         */
+        void allOrNothing();
+
         /** Runs the rest, and throws what it throws. */
         void proceed() throws Exception;
 

@@ -31,6 +31,8 @@ public final class Invocation<T> {
     /** The failure of the handler, or of a behaviour after it, which every message that reached it shares. */
     private @Nullable Throwable shared;
 
+    private boolean marksCount = true;
+
     Invocation(
             Invoker invoker,
             List<IngressBehavior> behaviors,
@@ -122,7 +124,10 @@ public final class Invocation<T> {
             work.run(this);
         } catch (Throwable failure) {
             shared = failure;
-            reached.forEach(attempt -> blame(attempt, failure, reached.size()));
+            for (Attempt<T> attempt : reached) {
+                attempt.markedDone = marksCount && attempt.markedDone;
+                blame(attempt, failure, reached.size());
+            }
             if (reached.stream().noneMatch(attempt -> attempt.markedDone)) {
                 return;
             }
@@ -176,6 +181,11 @@ public final class Invocation<T> {
         @Override
         public void onOutcome(IngressBehavior.OutcomeListener listener) {
             attempts.get(index).listen(requireNonNull(listener, "listener"));
+        }
+
+        @Override
+        public void allOrNothing() {
+            marksCount = false;
         }
 
         @Override
