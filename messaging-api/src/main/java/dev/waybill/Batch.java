@@ -30,7 +30,8 @@ public interface Batch<T> extends Iterable<Message<T>> {
 
     /**
      * Has one of its messages settled even if the handler goes on to throw. Any thread, until the handler returns. Do
-     * not mark work that such a failure would roll back.
+     * not mark work that such a failure would roll back, unless a behaviour has
+     * {@linkplain IngressBehavior.Chain#allOrNothing said so}.
      */
     void markDone(Message<?> message);
 }
