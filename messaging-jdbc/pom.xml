@@ -28,7 +28,7 @@
     </dependency>
     <dependency>
       <groupId>dev.waybill</groupId>
-      <artifactId>broker-redis</artifactId>
+      <artifactId>broker-rabbitmq</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

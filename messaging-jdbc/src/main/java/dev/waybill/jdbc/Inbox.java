@@ -104,7 +104,7 @@ public final class Inbox implements IngressBehavior, AutoCloseable {
         cleaner.scheduleWithFixedDelay(this::purge, interval, interval, MILLISECONDS);
     }
 
-    private void purge() {
+    void purge() {
         try {
             int deleted;
             do {
