@@ -52,8 +52,13 @@ sealed interface Dialect permits PostgresDialect, MariaDialect {
     /** The table as it follows FROM, so that it is read through its primary key whatever the statistics say. */
     String byPrimaryKey(String table);
 
-    /** Deletes the rows with a list of ids, and waits for no other row. */
-    String deleteByIds(String table, String ids);
+    /**
+     * What follows FROM to find the rows whose ids are listed, with commas, in the parameter. No other row is touched.
+     */
+    String withIds(String table);
+
+    /** Deletes the rows {@link #withIds}. */
+    String deleteWithIds(String table);
 
     /** Inserts a row, unless its key is taken. It waits for a transaction that has inserted that key. */
     String insertIfAbsent(String table, String columnsAndValues);

@@ -27,12 +27,17 @@ final class Holds {
     private final Map<Lane, Hold> holds = new HashMap<>();
     private final Set<Lane> onTrial = new HashSet<>();
 
+    private boolean justFailed;
+
     private record Hold(long failures, Deadline until, String problem) {}
 
-    /** The lanes that a look must leave out. The others that have failed are on trial from now on. */
+    /**
+     * The lanes that a look must leave out. Those that have waited long enough are on trial from now on, but not right
+     * after a failure: two lanes that fail slowly would take every turn between them.
+     */
     synchronized List<Lane> beforeLook() {
         holds.forEach((lane, hold) -> {
-            if (hold.until().hasPassed()) {
+            if (!justFailed && hold.until().hasPassed()) {
                 onTrial.add(lane);
             }
         });
@@ -41,7 +46,8 @@ final class Holds {
 
     /** Takes in a turn's failures. A turn that has none ends the trials. */
     synchronized void afterTurn(Map<Lane, Throwable> failures) {
-        if (failures.isEmpty() && !onTrial.isEmpty()) {
+        justFailed = !failures.isEmpty();
+        if (!justFailed && !onTrial.isEmpty()) {
             Set<String> troubled = problemsByTopic().keySet();
             holds.keySet().removeAll(onTrial);
             onTrial.clear();

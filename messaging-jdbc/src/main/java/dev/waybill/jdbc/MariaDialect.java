@@ -50,12 +50,17 @@ final class MariaDialect implements Dialect {
         return table + " FORCE INDEX (PRIMARY)";
     }
 
-    // Only the form for several tables takes a hint. Without one, a list that covers much of the table becomes a scan,
-    // which waits for every uncommitted row. So does a long list that is turned into a join.
+    // A plain IN list that covers most of the table becomes a scan despite the hint, and a delete that scans waits for
+    // every uncommitted row.
     @Override
-    public String deleteByIds(String table, String ids) {
-        return "SET STATEMENT in_predicate_conversion_threshold = 0 FOR DELETE " + table + " FROM "
-                + byPrimaryKey(table) + " WHERE id IN " + ids;
+    public String withIds(String table) {
+        return "JSON_TABLE(CONCAT('[', ?, ']'), '$[*]' COLUMNS (wanted bigint PATH '$')) AS `wanted ids` STRAIGHT_JOIN "
+                + byPrimaryKey(table) + " ON id = wanted";
+    }
+
+    @Override
+    public String deleteWithIds(String table) {
+        return "DELETE " + table + " FROM " + withIds(table);
     }
 
     @Override

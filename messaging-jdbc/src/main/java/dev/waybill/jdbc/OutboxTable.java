@@ -1,6 +1,7 @@
 package dev.waybill.jdbc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import dev.waybill.EncodedMessage;
 import dev.waybill.jdbc.RowFormat.Row;
@@ -9,6 +10,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
@@ -69,16 +71,18 @@ final class OutboxTable {
 
     /** Those of the rows that are still there, in order. */
     List<Row> read(Connection connection, List<Long> ids) throws SQLException {
-        return Sql.query(
+        List<Row> rows = Sql.query(
                 connection,
-                "SELECT id, " + RowFormat.COLUMNS + " FROM " + dialect.byPrimaryKey(waiting) + " WHERE id IN "
-                        + Sql.list(ids) + " ORDER BY id",
-                Row::read);
+                "SELECT id, " + RowFormat.COLUMNS + " FROM " + dialect.withIds(waiting),
+                Row::read,
+                list(ids));
+        rows.sort(Comparator.comparingLong(Row::id)); // MariaDB would sort the bodies on disk.
+        return rows;
     }
 
     void delete(Connection connection, List<Long> ids) throws SQLException {
         if (!ids.isEmpty()) {
-            Sql.execute(connection, dialect.deleteByIds(waiting, Sql.list(ids)));
+            Sql.update(connection, dialect.deleteWithIds(waiting), list(ids));
         }
     }
 
@@ -130,6 +134,10 @@ final class OutboxTable {
 
     long countSetAside(Connection connection) throws SQLException {
         return count(connection, aside);
+    }
+
+    private static String list(List<Long> ids) {
+        return ids.stream().map(String::valueOf).collect(joining(","));
     }
 
     private static long count(Connection connection, String table) throws SQLException {

@@ -51,8 +51,13 @@ final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public String deleteByIds(String table, String ids) {
-        return "DELETE FROM " + table + " WHERE id IN " + ids;
+    public String withIds(String table) {
+        return table + " WHERE id = ANY (CAST(string_to_array(?, ',') AS bigint[]))";
+    }
+
+    @Override
+    public String deleteWithIds(String table) {
+        return "DELETE FROM " + withIds(table);
     }
 
     @Override

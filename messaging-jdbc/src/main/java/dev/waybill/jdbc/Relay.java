@@ -95,7 +95,7 @@ final class Relay {
         }
     }
 
-    private void attemptTurn() throws InterruptedException {
+    private void attemptTurn() {
         try (Turn turn = new Turn(dataSource, table, takeover)) {
             current = turn;
             if (turn.take()) {
@@ -118,18 +118,16 @@ final class Relay {
         }
     }
 
-    private void work(Turn turn) throws SQLException, InterruptedException {
-        if (backlog.isEmpty()) {
+    private void work(Turn turn) throws SQLException {
+        boolean looks = backlog.isEmpty();
+        if (looks) {
             look(turn);
         }
         List<Long> ids = backlog.nextBatch();
         List<Row> rows = ids.isEmpty() ? List.of() : turn.run(connection -> table.read(connection, ids));
-        Shipment shipment = new Shipment(broker, turn::isHeld);
-        try {
-            shipment.send(rows);
-        } finally {
-            settle(turn, shipment);
-        }
+        Shipment shipment = new Shipment(broker, () -> turn.isHeld() && !threads.isShutdown());
+        shipment.send(rows);
+        settle(turn, shipment);
         for (Throwable failure : shipment.failures().values()) {
             if (failure instanceof BrokerClosedException closed) {
                 throw closed;
@@ -141,7 +139,8 @@ final class Relay {
         if (leftSome) {
             backlog.clear();
         }
-        if (leftSome || backlog.hasMore()) {
+        // A turn that did not look may have been asked for by a commit, which it has not seen.
+        if (leftSome || !looks || backlog.hasMore()) {
             pace.within(0);
         }
     }
@@ -155,15 +154,15 @@ final class Relay {
     }
 
     private void settle(Turn turn, Shipment shipment) throws SQLException {
-        List<Refusal> setAside = turn.run(connection -> {
+        turn.run(connection -> {
             table.delete(connection, shipment.sent());
             for (Refusal refusal : shipment.refused()) {
                 table.setAside(connection, refusal.row().id(), refusal.reason());
             }
-            return shipment.refused();
+            return true;
         });
         turn.commit();
-        for (Refusal refusal : setAside) {
+        for (Refusal refusal : shipment.refused()) {
             log.error(
                     "Message {} for {} can never be sent, and is kept in {}{} until it is requeued. {}",
                     quote(refusal.row().messageId()),

@@ -3,6 +3,7 @@ package dev.waybill.jdbc;
 import static dev.waybill.spi.Text.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.waybill.Compression;
 import dev.waybill.ConfigurationException;
 import dev.waybill.EncodedMessage;
 import dev.waybill.Header;
@@ -22,6 +23,7 @@ final class RowFormat {
 
     private static final String KEYED = "keyed";
     private static final String PARTITIONS = "partitions";
+    private static final String COMPRESSION = "compression";
     private static final String ALLOWS_NO_SUBSCRIBERS = "allowsNoSubscribers";
 
     private RowFormat() {}
@@ -56,6 +58,7 @@ final class RowFormat {
                 described = switch (setting.name()) {
                     case KEYED -> described.keyed();
                     case PARTITIONS -> described.partitions(Integer.parseInt(setting.text()));
+                    case COMPRESSION -> described.compression(Compression.valueOf(setting.text()));
                     case ALLOWS_NO_SUBSCRIBERS -> described.allowingNoSubscribers();
                     default ->
                         throw new ConfigurationException("Its topic has the unknown setting " + quote(setting.name()));
@@ -98,6 +101,7 @@ final class RowFormat {
         if (topic.allowsNoSubscribers()) {
             settings.add(new Header(ALLOWS_NO_SUBSCRIBERS, null));
         }
+        topic.compression().ifPresent(compression -> settings.add(Header.of(COMPRESSION, compression.name())));
         return pack(settings);
     }
 

@@ -3,7 +3,7 @@ package dev.waybill.jdbc;
 import dev.waybill.EncodedMessage;
 import dev.waybill.MessageBroker;
 import dev.waybill.MessagingNotSupportedException;
-import dev.waybill.Receipt;
+import dev.waybill.PublishAllException;
 import dev.waybill.Topic;
 import dev.waybill.jdbc.RowFormat.Row;
 import dev.waybill.spi.Causes;
@@ -15,17 +15,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutionException;
 import java.util.function.BooleanSupplier;
 
 /** Sends one batch of rows, so that none is stored unless those before it in its lane are sent or refused. */
 final class Shipment {
     private final MessageBroker broker;
     private final BooleanSupplier mayGoOn;
-    private final Map<List<String>, Topic<?>> descriptors = new HashMap<>();
-    private final Set<String> unreachable = new HashSet<>();
+    private final Set<String> troubled = new HashSet<>();
     private final List<Long> sent = new ArrayList<>();
     private final List<Refusal> refused = new ArrayList<>();
     private final Map<Lane, Throwable> failures = new LinkedHashMap<>();
@@ -33,7 +29,7 @@ final class Shipment {
     /** A row that can never be sent as it is. */
     record Refusal(Row row, String reason) {}
 
-    private record Flight(Row row, EncodedMessage message, CompletableFuture<Receipt> outcome) {}
+    private record Item(Row row, EncodedMessage message) {}
 
     Shipment(MessageBroker broker, BooleanSupplier mayGoOn) {
         this.broker = broker;
@@ -54,71 +50,68 @@ final class Shipment {
         return failures;
     }
 
-    /** Blocks until every send has ended. After an interrupt, the outcomes so far stand. */
-    void send(List<Row> rows) throws InterruptedException {
-        for (List<Row> wave : waves(rows)) {
-            List<Flight> flights = new ArrayList<>();
-            for (Row row : wave) {
-                if (mayGoOn.getAsBoolean()
-                        && !unreachable.contains(row.topic())
-                        && !failures.containsKey(Lane.of(row))) {
-                    start(row, flights);
-                }
-            }
-            for (Flight flight : flights) {
-                await(flight);
-            }
-        }
-    }
-
-    /** Each wave has one row of a key at most. */
-    private static List<List<Row>> waves(List<Row> rows) {
-        List<List<Row>> waves = new ArrayList<>();
-        Map<Lane, Integer> depths = new HashMap<>();
+    /** Blocks until every send has ended. A row may be left untried. */
+    void send(List<Row> rows) {
+        List<Item> left = new ArrayList<>();
+        Map<List<String>, Topic<?>> descriptors = new HashMap<>();
         for (Row row : rows) {
-            int depth = row.key() == null ? 1 : depths.merge(Lane.of(row), 1, Integer::sum);
-            if (depth > waves.size()) {
-                waves.add(new ArrayList<>());
+            try {
+                Topic<?> topic =
+                        descriptors.computeIfAbsent(List.of(row.topic(), row.settings()), same -> row.descriptor());
+                left.add(new Item(row, row.message(topic)));
+            } catch (RuntimeException e) {
+                refused.add(new Refusal(row, "The row cannot be read: " + Sql.reason(e)));
             }
-            waves.get(depth - 1).add(row);
         }
-        return waves;
+        while (!left.isEmpty() && mayGoOn.getAsBoolean()) {
+            left = sendUntilFailure(left);
+        }
     }
 
-    private void start(Row row, List<Flight> flights) {
-        EncodedMessage message;
+    /** Returns the rows that are worth another try at once. */
+    private List<Item> sendUntilFailure(List<Item> items) {
         try {
-            message = row.message(
-                    descriptors.computeIfAbsent(List.of(row.topic(), row.settings()), same -> row.descriptor()));
-        } catch (RuntimeException e) {
-            refused.add(new Refusal(row, "The row cannot be read: " + Sql.reason(e)));
-            return;
+            int stored = broker.forwardAll(items.stream()
+                            .takeWhile(item -> mayGoOn.getAsBoolean())
+                            .map(Item::message)::iterator)
+                    .size();
+            items.subList(0, stored).forEach(item -> sent.add(item.row().id()));
+            return List.of();
+        } catch (PublishAllException outcome) {
+            return sortOut(items, outcome);
         }
-        CompletableFuture<Receipt> outcome = broker.forwardAsync(message);
-        flights.add(new Flight(row, message, outcome));
-        if (outcome.isCompletedExceptionally()) {
-            try {
-                outcome.join();
-            } catch (CompletionException e) {
-                if (!isRefusal(e)) {
-                    unreachable.add(row.topic()); // Each further row could block for the whole connect timeout.
+    }
+
+    private List<Item> sortOut(List<Item> items, PublishAllException outcome) {
+        List<Item> left = new ArrayList<>();
+        Set<Lane> broken = new HashSet<>();
+        for (int index = 0; index < items.size(); index++) {
+            Item item = items.get(index);
+            Lane lane = Lane.of(item.row());
+            Throwable failure = outcome.failed().get(index);
+            if (lane.key() != null && broken.contains(lane)) {
+                left.add(item); // Whatever became of it says nothing about the row itself.
+            } else if (outcome.stored().containsKey(index)) {
+                sent.add(item.row().id());
+            } else if (failure == null) {
+                left.add(item);
+            } else {
+                broken.add(lane);
+                if (isRefusal(failure) && !troubled.contains(lane.topic()) && mayGoOn.getAsBoolean()) {
+                    tryAlone(item.row(), item.message());
+                } else {
+                    fail(item.row(), failure);
                 }
             }
         }
+        // Each further try at a topic that has failed could block for a whole timeout.
+        left.removeIf(item -> troubled.contains(item.row().topic()));
+        return left;
     }
 
-    private void await(Flight flight) throws InterruptedException {
-        try {
-            flight.outcome().get();
-            sent.add(flight.row().id());
-        } catch (ExecutionException e) {
-            Throwable failure = e.getCause() == null ? e : e.getCause();
-            if (isRefusal(failure) && mayGoOn.getAsBoolean()) {
-                tryAlone(flight.row(), flight.message());
-            } else {
-                failures.putIfAbsent(Lane.of(flight.row()), failure);
-            }
-        }
+    private void fail(Row row, Throwable failure) {
+        failures.putIfAbsent(Lane.of(row), failure);
+        troubled.add(row.topic());
     }
 
     /** Finds out whether a refusal was the message's own, and not its topic's or that of a neighbour on the wire. */
@@ -133,7 +126,7 @@ final class Shipment {
             if (topicIsSound && isRefusal(e)) {
                 refused.add(new Refusal(row, Sql.reason(e)));
             } else {
-                failures.putIfAbsent(Lane.of(row), e);
+                fail(row, e);
             }
         }
     }

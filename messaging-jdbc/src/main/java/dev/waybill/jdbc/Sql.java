@@ -1,7 +1,5 @@
 package dev.waybill.jdbc;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.waybill.ConfigurationException;
 import dev.waybill.MessagingException;
 import dev.waybill.spi.Text;
@@ -50,10 +48,6 @@ final class Sql {
                 return rows;
             }
         }
-    }
-
-    static String list(List<Long> ids) {
-        return ids.stream().map(String::valueOf).collect(joining(",", "(", ")"));
     }
 
     /** Refuses a connection on which each statement would commit by itself. */

@@ -5,6 +5,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A transaction in which one relay has an outbox to itself. The database ends it at once when the relay dies, and after
@@ -20,6 +21,7 @@ final class Turn implements AutoCloseable {
     private int poolsNetworkTimeout;
     private boolean asked;
     private boolean ended;
+    private @Nullable SQLException lost;
     private volatile Deadline certainUntil = Deadline.after(Duration.ZERO);
 
     Turn(DataSource dataSource, OutboxTable table, Duration silence) throws SQLException {
@@ -39,6 +41,9 @@ final class Turn implements AutoCloseable {
     }
 
     synchronized <T> T run(Sql.Step<Connection, T> statements) throws SQLException {
+        if (lost != null) {
+            throw lost;
+        }
         Deadline renewed = Deadline.after(silence);
         T result = statements.apply(session.connection());
         certainUntil = renewed;
@@ -56,8 +61,9 @@ final class Turn implements AutoCloseable {
             if (asked && !ended) {
                 run(connection -> Sql.query(connection, "SELECT 1", row -> true));
             }
-        } catch (SQLException lost) {
-            certainUntil = Deadline.after(Duration.ZERO); // The relay's next statement reports it.
+        } catch (SQLException e) {
+            lost = e;
+            certainUntil = Deadline.after(Duration.ZERO);
         }
     }
 

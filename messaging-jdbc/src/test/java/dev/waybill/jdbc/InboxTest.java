@@ -3,9 +3,11 @@ package dev.waybill.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.waybill.Batching;
 import dev.waybill.ConfigurationException;
 import dev.waybill.EncodedMessage;
 import dev.waybill.Endpoint;
+import dev.waybill.InvalidMessageException;
 import dev.waybill.Message;
 import dev.waybill.MessageHandler;
 import dev.waybill.PermanentFailureException;
@@ -15,13 +17,16 @@ import dev.waybill.RespondOptions;
 import dev.waybill.RetryPolicy;
 import dev.waybill.SubscribeOptions;
 import dev.waybill.Topic;
+import dev.waybill.TryLaterException;
 import dev.waybill.events.EventType;
 import dev.waybill.events.IntegrationEvents;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -162,6 +167,64 @@ class InboxTest extends DatabaseCase {
         await().until(() -> wire.stored().contains("a-2"));
         assertThat(wire.stored()).containsOnlyOnce("a-1");
         assertThat(caused.get().causationId()).contains(event.id());
+    }
+
+    @Test
+    void aBatchIsOneTransactionWithoutItsRepeats() throws Exception {
+        Queue<List<String>> batches = new ConcurrentLinkedQueue<>();
+        for (String order : List.of("a-1", "a-1", "a-2", "a-3", "a-2", "a-4")) {
+            publishWithId(order, order);
+        }
+        broker.subscribeBatch(ORDERS, group("billing"), new Batching(3, NEVER), batch -> {
+            for (Message<String> message : batch) {
+                apply(message);
+            }
+            assertThat(effects()).doesNotContainAnyElementsOf(batch.payloads());
+            batches.add(batch.payloads());
+        });
+        awaitEffects("a-1", "a-2", "a-3", "a-4");
+        assertThat(batches).containsExactly(List.of("a-1", "a-2"), List.of("a-3", "a-4"));
+    }
+
+    @Test
+    void aBadMessageInABatchCostsItsNeighboursNeitherTheirEffectNorASecond() throws Exception {
+        Topic<String> checked = ORDERS.validatedBy(order -> {
+            if (order.equals("a-invalid")) {
+                throw new InvalidMessageException("no");
+            }
+        });
+        List<String> orders = List.of("a-1", "a-invalid", "a-2", "a-poison", "a-3", "a-later", "a-4", "a-5");
+        broker.publishAll(ORDERS, orders);
+        AtomicInteger deferrals = new AtomicInteger();
+        SubscribeOptions options = group("billing").behavior((message, chain) -> {
+            if (message.payload().equals("a-later") && deferrals.incrementAndGet() < 5) {
+                throw new TryLaterException(Duration.ofMillis(1));
+            }
+            chain.proceed();
+        });
+        broker.subscribeBatch(checked, options, Batching.defaults(), batch -> {
+            for (Message<String> message : batch) {
+                apply(message);
+            }
+            if (batch.payloads().contains("a-poison")) {
+                throw new PermanentFailureException("no");
+            }
+        });
+        awaitEffects("a-1", "a-2", "a-3", "a-later", "a-4", "a-5");
+        assertThat(broker.deadLetters(ORDERS, "billing").count()).hasValue(2);
+        assertThat(pool.number("SELECT COUNT(*) FROM waybill_inbox")).isEqualTo(6);
+    }
+
+    @Test
+    void aFullBatchFitsTheStack() throws Exception {
+        List<String> orders = orders(500, 1);
+        broker.publishAll(ORDERS, orders);
+        broker.subscribeBatch(ORDERS, group("billing").retry(RetryPolicy.attempts(1)), Batching.defaults(), batch -> {
+            for (Message<String> message : batch) {
+                apply(message);
+            }
+        });
+        awaitEffects(orders.toArray(String[]::new));
     }
 
     @Test

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.waybill.Compression;
 import dev.waybill.ConfigurationException;
 import dev.waybill.EncodedMessage;
 import dev.waybill.Header;
@@ -16,6 +17,8 @@ import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -58,6 +61,22 @@ class OutboxTest extends DatabaseCase {
         assertThat(message.id()).isEqualTo(id);
         assertThat(message.key()).contains("käse");
         assertThat(message.headers()).containsEntry("traceparent", trace).containsEntry("note", "a&b=\0😀'; --");
+    }
+
+    @Test
+    void keepsADelayAndAnExpiry() throws Exception {
+        CompletableFuture<Instant> handled = new CompletableFuture<>();
+        broker.subscribe(ORDERS, "billing", message -> handled.complete(Instant.now()));
+        Outbox outbox = relaying();
+        Instant due = Instant.now().plusMillis(300).truncatedTo(ChronoUnit.MILLIS);
+        database.inTransaction(connection -> {
+            outbox.publish(
+                    ORDERS,
+                    "a-expired",
+                    PublishOptions.defaults().expiresAt(Instant.now().minusSeconds(1)));
+            outbox.publish(ORDERS, "a-delayed", PublishOptions.defaults().deliverAt(due));
+        });
+        assertThat(handled.get()).isAfterOrEqualTo(due);
     }
 
     @Test
@@ -114,7 +133,11 @@ class OutboxTest extends DatabaseCase {
     @Test
     void storesRowsInTheDocumentedFormat() throws Exception {
         Outbox outbox = writing();
-        Topic<?> topic = Topic.bytes("orders").keyed().partitions(3).allowingNoSubscribers();
+        Topic<?> topic = Topic.bytes("orders")
+                .keyed()
+                .partitions(3)
+                .allowingNoSubscribers()
+                .compression(Compression.ZSTD);
         List<Header> headers = List.of(Header.of("ce_id", "o 1/é"), new Header("flag", null), Header.of("flag", "a&b"));
         database.inTransaction(connection -> {
             outbox.forward(new EncodedMessage(topic, "o 1/é", new byte[] {0, -1}, "{}".getBytes(UTF_8), headers));
@@ -133,7 +156,7 @@ class OutboxTest extends DatabaseCase {
                 .containsExactly(
                         List.of(
                                 "orders",
-                                "partitions=3&keyed&allowsNoSubscribers",
+                                "partitions=3&keyed&allowsNoSubscribers&compression=ZSTD",
                                 "o+1%2F%C3%A9",
                                 "00ff",
                                 "ce_id=o%201/%C3%A9&flag&flag=a%26b",

@@ -2,6 +2,7 @@ package dev.waybill.jdbc;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.waybill.Compression;
 import dev.waybill.EncodedMessage;
 import dev.waybill.Header;
 import dev.waybill.Topic;
@@ -34,6 +35,9 @@ final class RandomMessages {
     private Topic<?> topic() {
         Topic<?> topic = Topic.bytes("t" + random.nextInt(3)).partitions(1 + random.nextInt(20));
         topic = random.nextBoolean() ? topic.keyed() : topic;
+        topic = random.nextBoolean()
+                ? topic.compression(Compression.values()[random.nextInt(Compression.values().length)])
+                : topic;
         return random.nextBoolean() ? topic.allowingNoSubscribers() : topic;
     }
 

@@ -4,12 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.waybill.BrokerUnavailableException;
 import dev.waybill.Topic;
 import dev.waybill.spi.TransportException.Fault;
+import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
@@ -46,6 +49,20 @@ class RelayFailureTest extends DatabaseCase {
         wire.faults = body -> null;
         awaitEmpty(outbox);
         assertThat(wire.stored().subList(1, stuck.size() + 1)).isEqualTo(stuck);
+    }
+
+    @Test
+    void keysThatTakeLongerToFailThanTheyAreHeldLeaveTurnsToTheOthers() throws Exception {
+        Holds holds = new Holds();
+        Lane first = new Lane("orders", ByteBuffer.wrap(new byte[] {1}));
+        Lane second = new Lane("orders", ByteBuffer.wrap(new byte[] {2}));
+        Throwable timeout = new BrokerUnavailableException("No answer.", null);
+        holds.afterTurn(Map.of(first, timeout));
+        holds.afterTurn(Map.of(second, timeout));
+        await().until(() -> holds.nanosToNextTrial().orElseThrow() == 0);
+        assertThat(holds.beforeLook()).containsExactlyInAnyOrder(first, second);
+        holds.afterTurn(Map.of());
+        assertThat(holds.beforeLook()).doesNotContain(first);
     }
 
     @Test

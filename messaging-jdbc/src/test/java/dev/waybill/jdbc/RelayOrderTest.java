@@ -43,6 +43,19 @@ class RelayOrderTest extends DatabaseCase {
     }
 
     @Test
+    void waitsForNoOpenTransactionWhateverThePlannerThinksOfASmallTable() throws Exception {
+        Outbox outbox = relaying();
+        try (Connection slow = pool.begin()) {
+            writing().publish(slow, ORDERS, "slow-1");
+            for (int rows : List.of(1, 2, 5, 50, 1)) {
+                commit(outbox, ORDERS, orders(rows, 1));
+                awaitEmpty(outbox);
+            }
+        }
+        assertThat(wire.stored()).hasSize(59);
+    }
+
+    @Test
     void keepsTheOrderOfATransactionThatCommitsBetweenTwoBatches() throws Exception {
         Outbox writer = writing();
         CompletableFuture<Void> sending = new CompletableFuture<>();
