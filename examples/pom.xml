@@ -81,6 +81,17 @@
     </dependency>
     <dependency>
       <groupId>dev.waybill</groupId>
+      <artifactId>messaging-jdbc</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>42.7.15</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.waybill</groupId>
       <artifactId>test-servers</artifactId>
       <scope>test</scope>
     </dependency>

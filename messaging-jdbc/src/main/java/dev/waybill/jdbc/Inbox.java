@@ -8,11 +8,13 @@ import dev.waybill.ConfigurationException;
 import dev.waybill.IngressBehavior;
 import dev.waybill.Message;
 import dev.waybill.MessagingException;
+import dev.waybill.TryLaterException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
 import java.time.Duration;
 import java.util.concurrent.ScheduledExecutorService;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,6 +38,15 @@ public final class Inbox implements IngressBehavior, AutoCloseable {
     private final Duration retention;
     private final ScheduledExecutorService cleaner;
 
+    @SuppressWarnings("ThreadLocalUsage") // Each inbox has its own transactions.
+    private final ThreadLocal<@Nullable Batch> batches = new ThreadLocal<>();
+
+    /** The messages whose entries into this behaviour nest on one thread, and so share a transaction. */
+    private static final class Batch {
+        /** Whether one of them failed, perhaps before the handler, and left its record in the transaction. */
+        boolean spoiled;
+    }
+
     private Inbox(Builder builder, Dialect dialect) {
         this.database = builder.database;
         this.name = builder.table;
@@ -51,14 +62,30 @@ public final class Inbox implements IngressBehavior, AutoCloseable {
 
     @Override
     public void handle(Message<?> message, Chain chain) throws Exception {
-        database.inTransaction(connection -> {
-            if (message.group().isEmpty()) {
+        Batch enclosing = batches.get();
+        Batch batch = enclosing == null ? new Batch() : enclosing;
+        batches.set(batch);
+        try {
+            database.inTransaction(connection -> {
+                boolean grouped = message.group().isPresent();
+                if (grouped && !record(connection, message)) {
+                    return;
+                }
                 chain.proceed();
-            } else if (record(connection, message)) {
-                chain.proceed();
-                checkWhole(connection, message);
-            }
-        });
+                if (batch.spoiled) {
+                    throw new TryLaterException(
+                            Duration.ZERO); // These messages are not to blame, so no attempt is used.
+                }
+                if (grouped && enclosing == null) {
+                    checkWhole(connection, message);
+                }
+            });
+        } catch (Exception | Error e) {
+            batch.spoiled = true;
+            throw e;
+        } finally {
+            batches.set(enclosing);
+        }
     }
 
     /**

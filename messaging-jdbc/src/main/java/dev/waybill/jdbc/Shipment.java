@@ -70,11 +70,12 @@ final class Shipment {
 
     /** Returns the rows that are worth another try at once. */
     private List<Item> sendUntilFailure(List<Item> items) {
+        Iterable<EncodedMessage> messages = () -> items.stream()
+                .takeWhile(item -> mayGoOn.getAsBoolean())
+                .map(Item::message)
+                .iterator();
         try {
-            int stored = broker.forwardAll(items.stream()
-                            .takeWhile(item -> mayGoOn.getAsBoolean())
-                            .map(Item::message)::iterator)
-                    .size();
+            int stored = broker.forwardAll(messages).size();
             items.subList(0, stored).forEach(item -> sent.add(item.row().id()));
             return List.of();
         } catch (PublishAllException outcome) {

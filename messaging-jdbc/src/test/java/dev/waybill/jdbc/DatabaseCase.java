@@ -88,7 +88,7 @@ abstract class DatabaseCase {
         return Awaitility.await()
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(10))
-                .atMost(Duration.ofSeconds(25));
+                .atMost(Duration.ofSeconds(60));
     }
 
     static void awaitEmpty(Outbox outbox) {

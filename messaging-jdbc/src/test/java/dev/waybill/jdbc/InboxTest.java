@@ -196,12 +196,14 @@ class InboxTest extends DatabaseCase {
         List<String> orders = List.of("a-1", "a-invalid", "a-2", "a-poison", "a-3", "a-later", "a-4", "a-5");
         broker.publishAll(ORDERS, orders);
         AtomicInteger deferrals = new AtomicInteger();
-        SubscribeOptions options = group("billing").behavior((message, chain) -> {
-            if (message.payload().equals("a-later") && deferrals.incrementAndGet() < 5) {
-                throw new TryLaterException(Duration.ofMillis(1));
-            }
-            chain.proceed();
-        });
+        SubscribeOptions options = group("billing")
+                .retry(RetryPolicy.attempts(1))
+                .behavior((message, chain) -> {
+                    if (message.payload().equals("a-later") && deferrals.incrementAndGet() < 5) {
+                        throw new TryLaterException(Duration.ofMillis(1));
+                    }
+                    chain.proceed();
+                });
         broker.subscribeBatch(checked, options, Batching.defaults(), batch -> {
             for (Message<String> message : batch) {
                 apply(message);

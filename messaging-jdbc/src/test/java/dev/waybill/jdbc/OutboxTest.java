@@ -197,6 +197,24 @@ class OutboxTest extends DatabaseCase {
     }
 
     @Test
+    void closingGivesUpOnABrokerThatHangsAndLosesNothing() throws Exception {
+        commit(writing(), "a-1", "a-2");
+        CompletableFuture<Void> sending = new CompletableFuture<>();
+        CompletableFuture<Void> answer = new CompletableFuture<>();
+        wire.afterStoring = body -> {
+            if (sending.complete(null)) {
+                answer.join();
+            }
+        };
+        Outbox hanging = outbox().takeoverAfter(Duration.ofSeconds(1)).start();
+        closing(() -> answer.complete(null));
+        sending.get();
+        hanging.close();
+        awaitEmpty(closing(outbox().pollInterval(Duration.ofMillis(20)).start()));
+        assertThat(wire.stored()).containsExactly("a-1", "a-1", "a-2");
+    }
+
+    @Test
     void stopsWhenItsBrokerClosesAndKeepsTheRows() throws Exception {
         Outbox outbox = relaying();
         EncodedMessage message = broker.encode(ORDERS, "a-1");
