@@ -15,6 +15,8 @@ final class RandomMessages {
     private static final List<String> PIECES =
             List.of("a", "A", " ", "+", "%", "%41", "&", "=", "'", "\\", "?", "\0", "\n", "é", "😀");
 
+    private static final List<Compression> COMPRESSIONS = List.of(Compression.values());
+
     private final Random random;
 
     private RandomMessages(long seed) {
@@ -35,9 +37,7 @@ final class RandomMessages {
     private Topic<?> topic() {
         Topic<?> topic = Topic.bytes("t" + random.nextInt(3)).partitions(1 + random.nextInt(20));
         topic = random.nextBoolean() ? topic.keyed() : topic;
-        topic = random.nextBoolean()
-                ? topic.compression(Compression.values()[random.nextInt(Compression.values().length)])
-                : topic;
+        topic = random.nextBoolean() ? topic.compression(COMPRESSIONS.get(random.nextInt(COMPRESSIONS.size()))) : topic;
         return random.nextBoolean() ? topic.allowingNoSubscribers() : topic;
     }
 

@@ -30,7 +30,7 @@ class SchemaTest extends DatabaseCase {
         for (String script : List.of(outboxScript, inboxScript)) {
             try (InputStream in = ClassLoader.getSystemResourceAsStream(script)) {
                 for (String statement :
-                        new String(in.readAllBytes(), UTF_8).strip().split(";")) {
+                        new String(in.readAllBytes(), UTF_8).strip().split(";", 0)) {
                     pool.update(statement);
                 }
             }
