@@ -80,6 +80,11 @@
       <artifactId>broker-servicebus</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.waybill</groupId>
+      <artifactId>messaging-cli</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>tools.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
     </dependency>

@@ -64,6 +64,7 @@ public final class Bench {
                     }
                     case BLOCKING -> measure(work, plan.keys().get(0), workers);
                     case SLOW -> measure(work, SLOW_KEYS, api);
+                    case FILE -> FilePublishing.measure(url, plan);
                     case REQUESTS -> measure(work, 0, api);
                     default -> measure(work, plan.keys().get(0), api);
                 }

@@ -32,6 +32,7 @@ record Plan(
         --work=throughput,blocking,slow,requests
                                 or features, each beside the plain way: batches, pull, pattern, expiry, circuit, dedup,
                                 retry, delay, waiting, transactions, compression, tombstones, bridge, admin
+                                or file, which has the waybill command publish 1 GB
         --contenders=bare,api,batch,events
         --keys=1000,0     key counts, where 0 is an unkeyed topic
         --bytes=256       the size of each JSON payload

@@ -10,6 +10,8 @@ enum Work {
     SLOW,
     /** Asks and answers from 64 callers. */
     REQUESTS,
+    /** Publishes a file with the command. */
+    FILE,
 
     // The rest are features, each beside the plain way to do the same work.
     BATCHES,

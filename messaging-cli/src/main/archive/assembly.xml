@@ -1,0 +1,42 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>archive</id>
+  <formats>
+    <format>zip</format>
+  </formats>
+  <files>
+    <file>
+      <source>src/main/archive/waybill</source>
+      <outputDirectory>bin</outputDirectory>
+      <fileMode>0755</fileMode>
+      <lineEnding>unix</lineEnding>
+    </file>
+    <file>
+      <source>src/main/archive/waybill.cmd</source>
+      <outputDirectory>bin</outputDirectory>
+      <lineEnding>windows</lineEnding>
+    </file>
+    <file>
+      <source>../LICENSE</source>
+    </file>
+  </files>
+  <dependencySets>
+    <!-- Apart from the rest, so that help opens no other jar. -->
+    <dependencySet>
+      <outputDirectory>lib</outputDirectory>
+      <includes>
+        <include>dev.waybill:messaging-cli</include>
+        <include>dev.waybill:messaging-api</include>
+        <include>info.picocli:picocli</include>
+      </includes>
+    </dependencySet>
+    <dependencySet>
+      <outputDirectory>lib/more</outputDirectory>
+      <excludes>
+        <exclude>dev.waybill:messaging-cli</exclude>
+        <exclude>dev.waybill:messaging-api</exclude>
+        <exclude>info.picocli:picocli</exclude>
+      </excludes>
+    </dependencySet>
+  </dependencySets>
+</assembly>
