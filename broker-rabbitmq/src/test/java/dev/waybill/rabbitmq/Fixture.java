@@ -1,5 +1,9 @@
 package dev.waybill.rabbitmq;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
@@ -8,8 +12,10 @@ import dev.waybill.MessageBroker;
 import dev.waybill.testservers.Ports;
 import dev.waybill.testservers.RabbitServer;
 import java.io.IOException;
+import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -28,6 +34,7 @@ final class Fixture implements AutoCloseable {
     private final RabbitServer server;
     private final Queue<AutoCloseable> open = new ConcurrentLinkedQueue<>();
     private Connection plain;
+    private String host = "/";
 
     /** Started by the first test that needs it, and ends with this JVM. */
     private static final class Shared {
@@ -51,7 +58,29 @@ final class Fixture implements AutoCloseable {
     }
 
     MessageBroker connect(String query) {
-        return connect(MessageBroker.builder().url(server.url() + "?" + query));
+        return connect(MessageBroker.builder().url(url("guest") + "?" + query));
+    }
+
+    /** From now on connects to a new virtual host, which has these users too. */
+    void moveToOwnHost(Map<String, RabbitServer.Rights> users) {
+        server.addVirtualHost(name, users);
+        host = name;
+    }
+
+    String url(String user) {
+        return server.url().replace("//guest:", "//" + user + ":") + "/" + URLEncoder.encode(host, UTF_8);
+    }
+
+    /** What the server has refused in this test's own virtual host, as it has logged it. */
+    List<String> errors() throws Exception {
+        String marker = "marker-" + UUID.randomUUID();
+        Channel doomed = plain();
+        assertThatIOException().isThrownBy(() -> doomed.queueDeclarePassive(marker));
+        eventually(() -> assertThat(server.log()).contains(marker));
+        return server.log()
+                .lines()
+                .filter(line -> line.contains("channel exception") && line.contains(name))
+                .toList();
     }
 
     MessageBroker connect(BrokerBuilder builder) {
@@ -74,6 +103,7 @@ final class Fixture implements AutoCloseable {
             ConnectionFactory factory = new ConnectionFactory();
             factory.setHost(Ports.HOST);
             factory.setPort(server.port(0));
+            factory.setVirtualHost(host);
             factory.setAutomaticRecoveryEnabled(false);
             plain = factory.newConnection();
             open.add(plain::abort);

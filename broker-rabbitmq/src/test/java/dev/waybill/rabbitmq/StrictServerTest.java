@@ -8,11 +8,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.rabbitmq.client.Channel;
 import dev.waybill.MessageBroker;
 import dev.waybill.PublishException;
+import dev.waybill.PublishOptions;
 import dev.waybill.Receipt;
 import dev.waybill.SubscribeOptions;
 import dev.waybill.Subscription;
 import dev.waybill.Topic;
 import dev.waybill.testservers.RabbitServer;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -63,6 +65,10 @@ class StrictServerTest {
                 broker.subscribe(oneKey, SubscribeOptions.broadcast(), copy));
         subscriptions.forEach(Subscription::pause);
         broker.publishAll(oneKey, numbers(0, 600));
+        Topic<String> reminders = Topic.text(rabbit.name + "-reminders");
+        Seen reminded = new Seen();
+        broker.subscribe(reminders, "mail", reminded);
+        broker.publish(reminders, "held by a relay", PublishOptions.defaults().delay(Duration.ofSeconds(8)));
 
         // Each takes over 2.1 s, so four are longer than the server waits.
         eventually(() -> assertThat(owned.revocations).hasValueGreaterThanOrEqualTo(4));
@@ -70,6 +76,7 @@ class StrictServerTest {
 
         assertThat(copy.await(600)).isEqualTo(numbers(0, 600));
         assertThat(seen.await(600)).isEqualTo(numbers(0, 600));
+        assertThat(reminded.await(1)).hasSize(1);
         assertThat(owned.losses).hasValue(0);
     }
 

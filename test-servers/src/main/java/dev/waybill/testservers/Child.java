@@ -56,7 +56,7 @@ final class Child {
         try {
             boolean over = run == null;
             while (true) {
-                String output = new String(Files.readAllBytes(log), UTF_8);
+                String output = output();
                 if (output.contains(text)) {
                     return;
                 }
@@ -69,11 +69,18 @@ final class Child {
                 }
                 over = run.waitFor(25, MILLISECONDS) || System.nanoTime() - deadline > 0;
             }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new IllegalStateException("Interrupted while waiting for " + log.getFileName() + ".", e);
+        }
+    }
+
+    /** What it has printed since it last started. */
+    String output() {
+        try {
+            return new String(Files.readAllBytes(log), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

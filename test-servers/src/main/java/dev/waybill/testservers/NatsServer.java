@@ -98,6 +98,11 @@ public final class NatsServer implements TestServer {
         return nodes.get(0).port();
     }
 
+    /** What the first node has logged since it last started. */
+    public String log() {
+        return processes.get(0).output();
+    }
+
     /** A secured server's certificate as PEM. It is valid for {@link Ports#HOST}, and not for {@code localhost}. */
     public Path caFile() {
         return requireNonNull(certificate, "This server is not secured.").pem();

@@ -1,20 +1,20 @@
 package dev.waybill.testservers;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import java.io.File;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +45,11 @@ public final class RabbitServer implements TestServer {
             return "rabbit" + id + "@localhost";
         }
     }
+
+    /**
+     * A user's patterns for the names that it may configure, write and read. None has a quotation mark or a backslash.
+     */
+    public record Rights(String configure, String write, String read) {}
 
     private RabbitServer(int size, boolean secured, Tuning tuning, String settings) {
         nodes = IntStream.range(0, size)
@@ -117,7 +122,7 @@ public final class RabbitServer implements TestServer {
 
     /** What the first node has logged since it last started. */
     public String log() {
-        return read(logFile(0));
+        return processes.get(0).output();
     }
 
     /** Runs {@code rabbitmqctl} on the first node, and returns what it printed. */
@@ -133,7 +138,23 @@ public final class RabbitServer implements TestServer {
         Child child = new Child(command(control), output);
         child.start();
         child.awaitOutput(DONE);
-        return read(output).replace(DONE, "").strip();
+        return child.output().replace(DONE, "").strip();
+    }
+
+    /**
+     * Adds a virtual host in which {@code guest} has every right, and new users, whose password is {@code guest} too.
+     */
+    public void addVirtualHost(String host, Map<String, Rights> users) {
+        // One call, since each takes a second to start.
+        StringBuilder steps = new StringBuilder("B = fun erlang:list_to_binary/1, A = rabbit_auth_backend_internal, ");
+        steps.append("H = B(\"%s\"), By = B(\"tests\"), ok = rabbit_vhost:add(H, By)".formatted(host));
+        users.keySet().forEach(user -> steps.append(", ok = A:add_user(B(\"%s\"), B(\"guest\"), By)".formatted(user)));
+        Map<String, Rights> all = new HashMap<>(users);
+        all.put("guest", new Rights(".*", ".*", ".*"));
+        all.forEach((user, rights) ->
+                steps.append(", ok = A:set_permissions(B(\"%s\"), H, B(\"%s\"), B(\"%s\"), B(\"%s\"), By)"
+                        .formatted(user, rights.configure(), rights.write(), rights.read())));
+        control("eval", steps + ".");
     }
 
     @Override
@@ -246,13 +267,5 @@ public final class RabbitServer implements TestServer {
 
     private Path logFile(int node) {
         return folder.resolve("rabbit" + node + ".log");
-    }
-
-    private static String read(Path file) {
-        try {
-            return new String(Files.readAllBytes(file), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }
