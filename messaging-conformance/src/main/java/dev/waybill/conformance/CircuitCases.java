@@ -27,7 +27,7 @@ interface CircuitCases {
         CircuitBreaker breaker = CircuitBreaker.opensAt(2, 4).recoveryTime(Duration.ofMillis(50));
         AtomicBoolean down = new AtomicBoolean(true);
         Subscription subscription =
-                group.join(broker, group.options().retry(RetryCases.quickly(2)).circuitBreaker(breaker), message -> {
+                group.join(broker, group.options().retry(RetryCases.quickly(3)).circuitBreaker(breaker), message -> {
                     if (down.get()) {
                         throw new IOException("Down.");
                     }
@@ -35,7 +35,7 @@ interface CircuitCases {
         Queue<Circuit> changes = rig.heard(broker).circuits;
 
         feed.publish(broker, 2, 5);
-        rig.await("more trials have failed than the messages have attempts", () -> changes.size() > 10);
+        rig.await("more trials have failed than the messages have attempts", () -> changes.size() > 14);
         down.set(false);
 
         group.awaitAll().assertFaultless();

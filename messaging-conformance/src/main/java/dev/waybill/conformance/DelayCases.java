@@ -1,6 +1,8 @@
 package dev.waybill.conformance;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.waybill.Capability;
@@ -22,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
@@ -117,7 +120,7 @@ interface DelayCases {
         Sabotage relaying = keepFromRelaying(rig, broker, feed.topic());
         List<Item> items = List.of(feed.next("a"), feed.next("a"), feed.next("b"));
 
-        broker.publishAll(feed.topic(), items, item -> afterMillis(300));
+        items.forEach(item -> publishAhead(rig, broker, feed.topic(), item));
         items.forEach(feed::confirm);
         if (!broker.supports(Capability.NATIVE_DELAY)) {
             rig.await("a message has been tried again", () -> relaying.hits() > items.size());
@@ -150,10 +153,23 @@ interface DelayCases {
         try (MessageBroker publisher = rig.connect()) {
             publisher.admin().declare(topic, group);
             keepFromRelaying(rig, publisher, topic);
-            Instant due = Instant.now().plusMillis(700);
-            publisher.publish(topic, "delayed", PublishOptions.defaults().deliverAt(due));
-            return due;
+            return publishAhead(rig, publisher, topic, "delayed");
         }
+    }
+
+    /**
+     * Publishes with a short delay from an instance that is kept from relaying, and returns when that ends. On a busy
+     * machine it may end first, which makes the publish a send to the topic itself, so that it fails.
+     */
+    private static <T> Instant publishAhead(Rig rig, MessageBroker broker, Topic<T> topic, T payload) {
+        AtomicReference<Instant> due = new AtomicReference<>();
+        rig.eventually(() -> {
+            Instant time = Instant.now().plusMillis(400);
+            PublishOptions options = PublishOptions.defaults().deliverAt(time);
+            assertThatCode(() -> broker.publish(topic, payload, options)).doesNotThrowAnyException();
+            due.set(time);
+        });
+        return requireNonNull(due.get());
     }
 
     /** Fails the instance's sends to the topic itself, unless that is how the broker takes a delayed publish. */

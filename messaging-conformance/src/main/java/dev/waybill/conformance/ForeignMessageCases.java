@@ -157,13 +157,13 @@ interface ForeignMessageCases {
         Inbox<String> inbox = new Inbox<>(rig);
         broker.subscribe(
                 topic, SubscribeOptions.group(rig.name("group")).retry(DurableRetryCases.durably(2)), inbox.failing());
-        String never = "9999-01-01T00:00:00Z";
+        String never = Long.toString(Long.MAX_VALUE);
 
         new RawMessage(
                         null,
                         bytes("forged"),
                         Header.of("waybill-attempt", "99"),
-                        Header.of("waybill-due", never),
+                        Header.of("waybill-due", "9999-01-01T00:00:00Z"),
                         Header.of("waybill-delay-end", never),
                         Header.of("waybill-delay-stay", never),
                         Header.of("waybill-delay-key", "stolen"))

@@ -42,7 +42,7 @@ class KitCanFailTest {
         CRAMPED_LETTERS;   messageAtTheSizeLimitIsDeliveredDeadLetteredAndReplayed;    dead letters written
         FORGOTTEN_STRIKES; messageThatKeepsKillingItsProcessIsDeadLetteredWithoutItsNeighbours; deaths
         DOUBLE_REPORT;     receiptsDescribeTheMessagesInOrder;                         reported twice
-        EARLY_ACK;         delayOutlivesEveryInstance;                                 payloads delivered
+        EARLY_ACK;         delayOutlivesEveryInstance;                                 payloads delivered|tries to pass
         EARLY_ACK;         leavingAPullEarlyHandsBackTheLastMessageAndTheRest;         what the pulls finished
         REORDERING;        badMessageIsIsolatedAndKeysKeepTheirOrder;                  out of order: k
         DROPPED_REDELIVERY; attemptCountOutlivesARestart;                              messages delivered

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.waybill.EncodedMessage;
+import dev.waybill.Header;
 import dev.waybill.InvalidMessageException;
 import dev.waybill.PublishOptions;
 import dev.waybill.Topic;
@@ -12,6 +13,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.ConcurrentHashMap;
@@ -82,6 +84,16 @@ class DelayTest {
         time.advanceMillis(60_000);
 
         assertThat(time.notes).containsExactly("overdue@20000", "waiting@60000");
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {32, 1_000_000}) // A day is allowed for the clock of whoever encoded it.
+    void forwardingRefusesATimeThatIsTooFarAhead(long days) {
+        Header due =
+                Header.of("waybill-due", time.start.plus(Duration.ofDays(days)).toString());
+
+        assertThatThrownBy(() -> broker.forward(new EncodedMessage(NOTES, "id", null, new byte[0], List.of(due))))
+                .isInstanceOf(InvalidMessageException.class);
     }
 
     @Test
