@@ -8,6 +8,7 @@ import dev.waybill.spi.Delivery;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -80,6 +81,17 @@ final class RecordDelivery implements Delivery {
             }
         }
         return null;
+    }
+
+    @Override
+    public boolean mayHave(String name, Predicate<byte[]> test) {
+        for (var header : record.headers().toArray()) {
+            byte[] value = header.value();
+            if (value != null && test.test(value) && name.equalsIgnoreCase(header.key())) {
+                return true;
+            }
+        }
+        return false;
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.waybill.spi;
 
 import dev.waybill.Header;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The bytes of one message. Safe on any thread; nobody changes its arrays. */
@@ -24,6 +25,14 @@ public interface Frame {
      */
     default @Nullable Header header(String name) {
         return Header.last(headers(), name);
+    }
+
+    /**
+     * Whether it may have a header of that name with a value that passes a quick test. It is asked of every message,
+     * and is mostly false. Override it if values are cheaper to look at than names.
+     */
+    default boolean mayHave(String name, Predicate<byte[]> value) {
+        return header(name) != null;
     }
 
     /** About how many bytes it takes: the key, the body and the headers. */

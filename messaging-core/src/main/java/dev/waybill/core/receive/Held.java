@@ -29,7 +29,7 @@ public final class Held {
         this.shard = shard;
         this.delivery = delivery;
         this.structured = Envelope.isStructured(delivery);
-        this.mayExpire = structured || delivery.header(Headers.EXPIRY) != null;
+        this.mayExpire = structured || delivery.mayHave(Headers.EXPIRY, Headers::looksLikeTime);
         this.bytes = delivery.size() + OVERHEAD;
     }
 

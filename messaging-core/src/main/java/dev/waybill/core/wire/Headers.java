@@ -61,6 +61,11 @@ public final class Headers {
         }
     }
 
+    /** Whether a value starts as an RFC 3339 time does. */
+    public static boolean looksLikeTime(byte[] value) {
+        return value.length > 10 && value[4] == '-' && value[7] == '-';
+    }
+
     /** A list to add to, without the headers whose names start with any of the prefixes. */
     public static List<Header> without(List<Header> headers, String... prefixes) {
         List<Header> rest = new ArrayList<>(headers);
