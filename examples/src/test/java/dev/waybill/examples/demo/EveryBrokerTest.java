@@ -4,12 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.waybill.Capability;
 import dev.waybill.MessageBroker;
 import dev.waybill.testservers.PubSubServer;
 import dev.waybill.testservers.TestServer;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.AfterParameterizedClassInvocation;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
@@ -55,6 +61,24 @@ class EveryBrokerTest {
         assertThat(TracedJourney.run(url()))
                 .containsOnlyKeys("published", "durably retried", "replayed", "delayed", "forwarded", "requested")
                 .allSatisfy((way, context) -> assertThat(context).as(way).isEqualTo(TracedJourney.SENT));
+    }
+
+    @Test
+    void theManualSaysWhatItCanDo() throws IOException {
+        List<List<String>> table = Files.readAllLines(Path.of("../docs/features.md")).stream()
+                .dropWhile(line -> !line.equals("<!-- capabilities -->"))
+                .skip(1)
+                .takeWhile(line -> line.startsWith("|"))
+                .map(line -> List.of(line.replace("`", "").split(" *\\| *", -1)))
+                .toList();
+
+        try (MessageBroker connected = MessageBroker.connect(url())) {
+            int column = table.get(0).indexOf(connected.brokerName());
+            assertThat(table.stream().skip(2).map(row -> row.get(1) + " " + row.get(column)))
+                    .containsExactlyElementsOf(Stream.of(Capability.values())
+                            .map(each -> each + (connected.supports(each) ? " yes" : " no"))
+                            .toList());
+        }
     }
 
     private String url() {
