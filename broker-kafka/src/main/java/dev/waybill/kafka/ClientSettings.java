@@ -6,6 +6,8 @@ import dev.waybill.Compression;
 import dev.waybill.ConfigurationException;
 import dev.waybill.Window;
 import dev.waybill.kafka.KafkaCustomizer.Client;
+import dev.waybill.spi.Destination.Kind;
+import dev.waybill.spi.ReceiverSpec;
 import dev.waybill.spi.Text;
 import dev.waybill.spi.TransportSettings;
 import java.time.Duration;
@@ -25,7 +27,6 @@ import org.apache.kafka.clients.consumer.RoundRobinAssignor;
 import org.apache.kafka.clients.consumer.StickyAssignor;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.jspecify.annotations.Nullable;
 
 /** The settings of every client that one transport opens: Waybill's defaults, under the user's overrides. */
 final class ClientSettings {
@@ -62,6 +63,9 @@ final class ClientSettings {
     private static final int SESSION_MS = 10_000;
     /** Members learn of a rebalance from their heartbeats, so this sets the pace of a handover. */
     private static final int HEARTBEAT_MS = 200;
+
+    /** For both heartbeats and fetches of a delay's reader, of which an instance may have many, mostly idle. */
+    private static final int QUIET_MS = 500;
 
     private static final int MAX_POLL_INTERVAL_MS = 300_000;
     /** Each client logs each failed attempt to connect. */
@@ -278,8 +282,12 @@ final class ClientSettings {
         return settings;
     }
 
-    /** For a consumer in that group, or in none. */
-    Map<String, Object> consumer(String purpose, int partitions, @Nullable String group, Window window) {
+    /** For a consumer of a topic with that many partitions. */
+    Map<String, Object> consumer(String purpose, int partitions, ReceiverSpec spec) {
+        String group = spec.group();
+        Window window = spec.window();
+        boolean quiet =
+                spec.topic().kind() == Kind.REDELIVERIES && spec.topic().name().equals(group);
         int fetchBytes = (int) Math.max(1, Math.min(window.bytes() / WINDOW_PARTS, 1 << 26));
         int share = Math.max(LEAST_PARTITION_FETCH_BYTES, Math.min(fetchBytes / partitions, PARTITION_FETCH_BYTES));
         Map<String, Object> settings = new HashMap<>();
@@ -293,12 +301,15 @@ final class ClientSettings {
         settings.put("max.poll.records", Math.max(1, Math.min(window.messages() / WINDOW_PARTS, MAX_POLL_RECORDS)));
         settings.put("fetch.max.bytes", fetchBytes);
         settings.put("max.partition.fetch.bytes", Math.min(share, fetchBytes));
-        settings.put("fetch.max.wait.ms", FETCH_WAIT_MS);
+        settings.put("fetch.max.wait.ms", quiet ? QUIET_MS : FETCH_WAIT_MS);
         settings.put("metadata.max.age.ms", 5000); // How soon a group takes up added partitions.
         if (group != null) {
             settings.put("group.id", group);
             settings.put("max.poll.interval.ms", MAX_POLL_INTERVAL_MS);
             settings.putAll(membership);
+            if (quiet) {
+                settings.replace("heartbeat.interval.ms", QUIET_MS);
+            }
         }
         Map<String, Object> complete = complete(Client.CONSUMER, purpose, settings);
         if (group == null) {

@@ -7,8 +7,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.waybill.StartAt;
-import dev.waybill.Window;
 import dev.waybill.spi.Deadline;
+import dev.waybill.spi.ReceiverSpec;
 import dev.waybill.spi.TransportException;
 import dev.waybill.spi.TransportException.Fault;
 import java.time.Duration;
@@ -38,7 +38,6 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
-import org.jspecify.annotations.Nullable;
 
 /** One transport's way to the cluster: blocking look-ups, and new clients. Thread-safe. */
 final class Cluster implements AutoCloseable {
@@ -72,10 +71,9 @@ final class Cluster implements AutoCloseable {
     }
 
     /** The purpose is the topic's name, if it is going to read the topic. */
-    Consumer<byte[], byte[]> newConsumer(
-            String purpose, TopicDescription topic, @Nullable String group, Window window) {
+    Consumer<byte[], byte[]> newConsumer(String purpose, TopicDescription topic, ReceiverSpec spec) {
         return faults.construct(() -> new KafkaConsumer<>(
-                settings.consumer(purpose, topic.partitions().size(), group, window)));
+                settings.consumer(purpose, topic.partitions().size(), spec)));
     }
 
     /**

@@ -7,6 +7,9 @@ import static dev.waybill.spi.Text.quote;
 import dev.waybill.StartAt;
 import dev.waybill.Window;
 import dev.waybill.spi.Deadline;
+import dev.waybill.spi.Destination;
+import dev.waybill.spi.Destination.Kind;
+import dev.waybill.spi.ReceiverSpec;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportException;
 import dev.waybill.spi.TransportException.Fault;
@@ -92,7 +95,10 @@ final class Groups {
             Map<TopicPartition, OffsetAndMetadata> offsets,
             BooleanSupplier isWanted,
             Deadline deadline) {
-        Consumer<byte[], byte[]> member = cluster.newConsumer("offsets:" + topic.name(), topic, group, NOTHING);
+        Destination destination = new Destination(
+                topic.name(), Kind.TOPIC, false, topic.partitions().size());
+        ReceiverSpec spec = new ReceiverSpec(destination, group, StartAt.earliest(), NOTHING);
+        Consumer<byte[], byte[]> member = cluster.newConsumer("offsets:" + topic.name(), topic, spec);
         AtomicBoolean done = new AtomicBoolean();
         try {
             member.subscribe(List.of(topic.name()), new ConsumerRebalanceListener() {

@@ -66,7 +66,7 @@ final class Reader implements AutoCloseable {
         this.ownership = ownership;
         topic = spec.topic();
         this.description = description;
-        consumer = cluster.newConsumer(topic.name(), description, spec.group(), spec.window());
+        consumer = cluster.newConsumer(topic.name(), description, spec);
         watched = watch.add(description, this::wake);
     }
 

@@ -8,6 +8,7 @@ import dev.waybill.Topic;
 import dev.waybill.testservers.KafkaServer;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartitionInfo;
 import org.junit.jupiter.api.Test;
@@ -21,10 +22,11 @@ class ClusterTest extends KafkaCase {
     }
 
     @Test
-    void topicsAreReplicatedAndOutliveANode() {
-        Topic<String> keyed = Topic.text(name).keyedBy(text -> text).partitions(3);
+    void topicsAreReplicatedAndTransactionsTooOutliveANode() {
+        String wide = name + "-wide";
+        Topic<String> keyed = Topic.text(wide).keyedBy(text -> text).partitions(3);
         MessageBroker broker = connect(builder -> builder.sendTimeout(PATIENCE));
-        Queue<String> handled = collect(broker, keyed, SubscribeOptions.group(group));
+        Queue<String> handled = collect(broker, keyed, SubscribeOptions.group(wide));
         connect(builder -> builder.option("replicationFactor", "2"))
                 .admin()
                 .declare(Topic.text(name + "-two").partitions(1));
@@ -32,12 +34,18 @@ class ClusterTest extends KafkaCase {
         broker.publishAll(keyed, sent.subList(0, 30));
 
         eventually(() -> {
-            for (String each : List.of(name, "waybill.dead." + name + "." + group)) {
+            for (String each : List.of(wide, "waybill.dead." + wide + "." + wide)) {
                 assertThat(firstPartition(each).replicas()).hasSize(3);
                 assertThat(config(each, "min.insync.replicas")).isEqualTo("2");
             }
             assertThat(firstPartition(name + "-two").replicas()).hasSize(2);
         });
+
+        AtomicInteger copied = new AtomicInteger();
+        List<String> texts = Copier.texts(300);
+        closing(Copier.start(kafka.url(), name, group, copied));
+        broker.publishAll(Copier.input(name), texts);
+        eventually(() -> assertThat(copied).hasValueGreaterThan(50));
 
         int leader = firstPartition(name).leader().id();
         assertThat(broker.admin().describe(name).partitions().get(0).leader()).hasValue("" + leader);
@@ -53,6 +61,7 @@ class ClusterTest extends KafkaCase {
                             .contains(partition.leader().orElseThrow())
                             .doesNotContain("" + leader);
                 }));
+        Copier.assertCopiedOnce(this, broker, texts);
         broker.admin().declare(Topic.text(name + "-late").partitions(1));
         eventually(() -> assertThat(firstPartition(name + "-late").replicas()).hasSize(3));
     }

@@ -1,5 +1,8 @@
 package dev.waybill.kafka;
 
+import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.waybill.BrokerBuilder;
 import dev.waybill.MessageBroker;
 import dev.waybill.SubscribeOptions;
@@ -10,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerInterceptor;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
@@ -27,6 +31,24 @@ public final class Copier implements ProducerInterceptor<byte[], byte[]> {
 
     static String key(String text) {
         return text.substring(0, text.indexOf(' '));
+    }
+
+    static List<String> texts(int count) {
+        return IntStream.range(0, count).mapToObj(i -> "k" + i % 12 + " " + i).toList();
+    }
+
+    static long lag(KafkaCase test, MessageBroker broker) {
+        return broker.admin().lag(input(test.name).name(), test.group).total().orElseThrow();
+    }
+
+    /** Waits for the copying to end, and checks that each key's texts were copied once and in order. */
+    static void assertCopiedOnce(KafkaCase test, MessageBroker broker, List<String> sent) {
+        KafkaCase.eventually(() -> assertThat(lag(test, broker)).isZero());
+        broker.publish(test.topic.keyedBy(text -> text), "last");
+        List<String> copies = test.committed(sent.size() + 1);
+        assertThat(copies).last().isEqualTo("last");
+        assertThat(copies.subList(0, copies.size() - 1).stream().collect(groupingBy(Copier::key)))
+                .isEqualTo(sent.stream().collect(groupingBy(Copier::key)));
     }
 
     static MessageBroker start(String url, String output, String group, AtomicInteger handled) {

@@ -145,6 +145,13 @@ abstract class KafkaCase {
         return records;
     }
 
+    /** The same as text, as a reader of committed records sees them. */
+    List<String> committed(int count) {
+        return read(new StringDeserializer(), count, "isolation.level", "read_committed").stream()
+                .map(ConsumerRecord::value)
+                .toList();
+    }
+
     /** Creates the topic as another team would. */
     void create(int partitions, Map<String, String> config) {
         Calls.await(admin().createTopics(List.of(new NewTopic(name, partitions, (short) 1).configs(config)))

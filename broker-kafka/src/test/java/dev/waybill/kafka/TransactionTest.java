@@ -1,12 +1,10 @@
 package dev.waybill.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.waybill.MessageBroker;
-import dev.waybill.PublishOptions;
 import dev.waybill.Topic;
 import dev.waybill.TransactionFencedException;
 import dev.waybill.spi.Destination;
@@ -28,11 +26,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.TransactionDescription;
 import org.apache.kafka.clients.admin.TransactionState;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.junit.jupiter.api.Test;
@@ -186,8 +182,7 @@ class TransactionTest extends KafkaCase {
         Topic<String> source = Copier.input(name);
         broker.admin().declare(source, group);
         broker.admin().declare(topic.keyed());
-        List<String> sent =
-                IntStream.range(0, 400).mapToObj(i -> "k" + i % 12 + " " + i).toList();
+        List<String> sent = Copier.texts(400);
         broker.publishAll(source, sent);
 
         Process doomed = Copier.fork(server().url(), name, group, folder.resolve("copier.log"));
@@ -200,29 +195,16 @@ class TransactionTest extends KafkaCase {
         for (int i = 0; i < 2; i++) {
             int before = handled.get();
             MessageBroker joining = closing(Copier.start(server().url(), name, group, handled));
-            eventually(() -> assertThat(handled.get() > before + 30 || lag(broker, source) == 0)
+            eventually(() -> assertThat(handled.get() > before + 30 || Copier.lag(this, broker) == 0)
                     .isTrue());
             leaving.close();
             leaving = joining;
         }
 
-        eventually(() -> assertThat(lag(broker, source)).isZero());
-        leaving.close();
-        broker.publish(topic.keyed(), "last", PublishOptions.defaults().key("last"));
-        List<String> copies = committed(sent.size() + 1);
-        assertThat(copies).last().isEqualTo("last");
-        assertThat(byKey(copies.subList(0, copies.size() - 1))).isEqualTo(byKey(sent));
-        assertThat(read(new StringDeserializer(), copies.size() + 1))
-                .as("with aborted ones")
-                .hasSizeGreaterThan(copies.size());
-    }
-
-    private long lag(MessageBroker broker, Topic<String> source) {
-        return broker.admin().lag(source.name(), group).total().orElseThrow();
-    }
-
-    private static Map<String, List<String>> byKey(List<String> texts) {
-        return texts.stream().collect(groupingBy(Copier::key));
+        Copier.assertCopiedOnce(this, broker, sent);
+        assertThat(read(new StringDeserializer(), sent.size() + 2))
+                .as("with the aborted ones")
+                .hasSizeGreaterThan(sent.size() + 1);
     }
 
     private static Transactions transactions(Transport transport) {
@@ -254,11 +236,5 @@ class TransactionTest extends KafkaCase {
         return Calls.await(admin().describeConsumerGroups(List.of(group)).all())
                 .get(group)
                 .groupState();
-    }
-
-    private List<String> committed(int count) {
-        return read(new StringDeserializer(), count, "isolation.level", "read_committed").stream()
-                .map(ConsumerRecord::value)
-                .toList();
     }
 }
