@@ -16,6 +16,7 @@ import dev.waybill.RequestOptions;
 import dev.waybill.RetryPolicy;
 import dev.waybill.SubscribeOptions;
 import dev.waybill.Topic;
+import dev.waybill.spi.Strikes;
 import dev.waybill.testservers.servicebus.Right;
 import java.io.IOException;
 import java.time.OffsetDateTime;
@@ -79,6 +80,22 @@ class RightsTest extends ServiceBusCase {
         await("the replay", () -> handled.equals(List.of("a:1", "a:2")));
         assertThat(broker.health().isUp()).isTrue();
         assertThat(server.entities()).isEqualTo(declared);
+    }
+
+    @Test
+    void strikesAreCountedWithListenAloneAndTheirQueueIsNotMadeWithoutProvisioning() {
+        MessageBroker operator = connect();
+        operator.admin().declare(PLAIN, "billing");
+        Strikes listening = limited(Right.LISTEN).unwrap(Strikes.class).orElseThrow();
+        listening.addStrike("suspect");
+        assertThat(listening.strikes("suspect")).isEqualTo(1);
+
+        admin(operator).deleteQueue("waybill.strikes");
+        Strikes managing = limited(Right.MANAGE).unwrap(Strikes.class).orElseThrow();
+        managing.addStrike("suspect");
+
+        assertThat(managing.strikes("suspect")).isZero();
+        assertThat(server.entities()).doesNotContain("waybill.strikes");
     }
 
     @Test
