@@ -103,7 +103,10 @@ public sealed interface PublishOptions permits PublishOptionsValue {
     /** When a message that is published at that time expires, if it does. */
     Optional<Instant> expiry(Instant published);
 
-    /** Compresses this message, on a broker with {@link Capability#COMPRESSION}, whatever its topic says. */
+    /**
+     * Compresses this message, on a broker with {@link Capability#COMPRESSION}, whatever its topic says. A delayed one
+     * is stored as whoever relays it describes the topic.
+     */
     PublishOptions compression(Compression compression);
 
     /** The compression, if one was set. */

@@ -18,7 +18,8 @@ public interface Pull<M> extends Iterator<M>, AutoCloseable {
      * Blocks until there is a message. Returns false once this or the broker is closed, or after the idle timeout.
      *
      * @throws MessagingException whatever {@link MessageBroker#subscribe} would have thrown; if the thread is
-     *     interrupted; or if the caller holds as many unsettled messages as the high-water mark
+     *     interrupted; or if the caller holds as many unsettled messages as the high-water mark, or as fill a
+     *     partition's share of the window's bytes
      */
     @Override
     boolean hasNext();

@@ -20,8 +20,8 @@ public sealed interface PullOptions permits PullOptionsValue {
     int highWaterMark();
 
     /**
-     * Settles nothing until {@link Pull#settle()} is called. A partition whose unsettled messages fill its share of the
-     * {@linkplain SubscribeOptions#window window's} bytes yields no more until then.
+     * Settles nothing until {@link Pull#settle()} is called. A {@link Deduplication} cannot judge a copy of an
+     * unsettled message until then, so that copy holds up its partition.
      */
     default PullOptions settlingExplicitly() {
         return new PullOptionsValue(highWaterMark(), true, idleTimeout());

@@ -5,8 +5,9 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Thrown by a handler or a behaviour that cannot take a message yet. The message waits in place, and its key with it.
- * That uses no attempt, and the circuit breaker does not count it. The observer hears of it only if it has a cause.
+ * Thrown by a handler or a behaviour that cannot take a message yet. The message waits in place, and its key with it. A
+ * behaviour that catches it does not change that. It uses no attempt, and the circuit breaker does not count it. The
+ * observer hears of it only if it has a cause.
  */
 public final class TryLaterException extends MessagingException {
     private final Duration delay;

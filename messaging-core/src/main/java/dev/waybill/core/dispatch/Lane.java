@@ -3,6 +3,7 @@ package dev.waybill.core.dispatch;
 import static java.util.Objects.requireNonNull;
 
 import dev.waybill.core.runtime.Scheduler;
+import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * the jobs that a worker has taken from it, or resting before its first job's next go. Guarded by the dispatcher.
  */
 final class Lane {
-    final @Nullable Object key;
+    private final @Nullable Object key;
+    private final @Nullable Map<Object, Lane> index;
 
     /** Its neighbours in the ring of all lanes. */
     Lane before = this;
@@ -25,8 +27,23 @@ final class Lane {
     private @Nullable Job last;
     private int size;
 
-    Lane(@Nullable Object key) {
+    /** A lane for one job. */
+    Lane() {
+        this.key = null;
+        this.index = null;
+    }
+
+    /** A lane that later jobs find in the index. */
+    Lane(Object key, Map<Object, Lane> index) {
         this.key = key;
+        this.index = index;
+        index.put(key, this);
+    }
+
+    void unlist() {
+        if (index != null) {
+            index.remove(key);
+        }
     }
 
     boolean isWaitedOn() {

@@ -13,15 +13,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Every lane that has jobs, and the queue of those that are ready. Lanes go by exact key, since hashing keys onto a
- * fixed number would make unrelated ones wait. Guarded by the dispatcher.
+ * Every lane that has jobs, and the queue of those that are ready. Lanes go by topic and exact key, since hashing keys
+ * onto a fixed number would make unrelated ones wait. Guarded by the dispatcher.
  */
 final class Lanes {
     private final Grouping.Order order;
-    private final Map<Object, Lane> byKey = new HashMap<>();
+    private final Map<String, Map<Object, Lane>> byTopic = new HashMap<>();
     private final KeyChains chains = new KeyChains();
     private final Deque<Lane> ready = new ArrayDeque<>();
-    private final Lane ring = new Lane(null);
+    private final Lane ring = new Lane();
     private int readyJobs;
 
     Lanes(Grouping.Order order) {
@@ -30,9 +30,10 @@ final class Lanes {
 
     void add(Job job) {
         Object key = order == Grouping.Order.BY_KEY ? keyOf(job) : inShardOrder(job);
+        Map<Object, Lane> byKey = byTopic.computeIfAbsent(job.source().topic().name(), topic -> new HashMap<>());
         Lane lane = key == null ? null : byKey.get(key);
         if (lane == null) {
-            lane = open(key);
+            lane = open(key == null ? new Lane() : new Lane(key, byKey));
             ready.add(lane);
         } else {
             job.held().setResting(true);
@@ -54,22 +55,19 @@ final class Lanes {
         return job.held().shard();
     }
 
-    private Lane open(@Nullable Object key) {
-        Lane lane = new Lane(key);
+    private Lane open(Lane lane) {
         lane.before = ring.before;
         lane.after = ring;
         ring.before.after = lane;
         ring.before = lane;
-        if (key != null) {
-            byKey.put(key, lane);
-        }
+
         return lane;
     }
 
     /** Moves a running job to a lane of its own, and lets the one that it came from go on. */
     void detach(Job job) {
         Lane shared = requireNonNull(job.lane);
-        Lane own = open(null);
+        Lane own = open(new Lane());
         own.running = true;
         job.lane = own;
         requeue(shared);
@@ -87,9 +85,7 @@ final class Lanes {
         }
         lane.before.after = lane.after;
         lane.after.before = lane.before;
-        if (lane.key != null) {
-            byKey.remove(lane.key);
-        }
+        lane.unlist();
     }
 
     @Nullable
@@ -111,6 +107,7 @@ final class Lanes {
         ready.clear();
         readyJobs = 0;
         chains.remove(doomed);
+        byTopic.values().removeIf(Map::isEmpty);
         for (Lane lane : Stream.iterate(ring.after, each -> each != ring, each -> each.after)
                 .toList()) {
             if (lane.rest != null && doomed.test(lane.first())) {

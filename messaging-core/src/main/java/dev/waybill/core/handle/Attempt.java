@@ -1,6 +1,7 @@
 package dev.waybill.core.handle;
 
 import dev.waybill.IngressBehavior;
+import dev.waybill.TryLaterException;
 import dev.waybill.core.dispatch.Job;
 import dev.waybill.core.runtime.Observers;
 import dev.waybill.core.wire.ReceivedMessage;
@@ -32,6 +33,10 @@ public final class Attempt<T> {
 
     /** Whether the handler failed with it, even if a behaviour has hidden that. */
     boolean blamed;
+
+    /** Why it must wait, if something inside a behaviour said so. The behaviour cannot overrule that by catching it. */
+    @Nullable
+    TryLaterException deferral;
 
     /** Whether it was left out, behind an earlier message of its key. */
     boolean skipped;
@@ -81,8 +86,8 @@ public final class Attempt<T> {
         listeners.add(listener);
     }
 
-    boolean hasListeners() {
-        return !listeners.isEmpty();
+    int listeners() {
+        return listeners.size();
     }
 
     /** Whether it was made, and ended well. */
@@ -92,7 +97,13 @@ public final class Attempt<T> {
 
     /** Tells the behaviours that asked how it ended. */
     public void report(boolean succeeded, Observers observers) {
-        for (IngressBehavior.OutcomeListener listener : listeners) {
+        report(0, succeeded, observers);
+    }
+
+    /** Tells the listeners from that one on, and forgets them. */
+    void report(int first, boolean succeeded, Observers observers) {
+        while (listeners.size() > first) {
+            IngressBehavior.OutcomeListener listener = listeners.remove(listeners.size() - 1);
             Thread.interrupted(); // What the handler left was not meant for it.
             try {
                 listener.ended(succeeded);

@@ -7,7 +7,6 @@ import dev.waybill.TryLaterException;
 import dev.waybill.core.dispatch.Job;
 import dev.waybill.core.dispatch.Processor;
 import dev.waybill.core.runtime.Futures;
-import dev.waybill.spi.Causes;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.TransportException;
 import java.time.Duration;
@@ -137,7 +136,7 @@ final class Attempts<T> implements Processor {
                 continue;
             }
             Thread.interrupted(); // What the handler left must not break a dead letter's write.
-            Optional<TryLaterException> later = askedToWait(failure);
+            Optional<TryLaterException> later = Invocation.deferral(failure);
             if (later.isEmpty() && attempt.suspects == 1 && !isBystander(attempt, attempts)) {
                 fail(attempt, failure);
                 continue;
@@ -158,13 +157,6 @@ final class Attempts<T> implements Processor {
                 .anyMatch(other -> other != attempt && other.job().isCutOff());
     }
 
-    private static Optional<TryLaterException> askedToWait(Throwable failure) {
-        return Causes.of(failure)
-                .filter(TryLaterException.class::isInstance)
-                .map(TryLaterException.class::cast)
-                .findFirst();
-    }
-
     private void succeed(Attempt<T> attempt) {
         if (attempt.permit != null && attempt.handed != null) {
             attempt.permit.succeeded();
@@ -183,7 +175,7 @@ final class Attempts<T> implements Processor {
 
     private void end(Attempt<T> attempt) {
         returnPermit(attempt);
-        if (!attempt.hasListeners()) {
+        if (attempt.listeners() == 0) {
             return;
         }
         if (attempt.succeeded() && handling.kind() == Handling.Kind.TRANSACTIONAL) {

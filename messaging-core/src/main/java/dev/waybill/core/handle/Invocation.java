@@ -8,10 +8,13 @@ import dev.waybill.EncodedMessage;
 import dev.waybill.IngressBehavior;
 import dev.waybill.Message;
 import dev.waybill.Subscription;
+import dev.waybill.TryLaterException;
 import dev.waybill.core.send.HandlerScope;
 import dev.waybill.core.wire.ReceivedMessage;
+import dev.waybill.spi.Causes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,6 +83,7 @@ public final class Invocation<T> {
             attempt.handed = null;
             attempt.failure = null;
             attempt.blamed = false;
+            attempt.report(0, false, invoker.observers());
             attempt.skipped = attempt.job().isHeldBack();
             if (!attempt.skipped && isNested(index)) {
                 return;
@@ -99,8 +103,12 @@ public final class Invocation<T> {
                 return false;
             }
             new Link(index, reached.size(), 0, attempt.message()).proceed();
+            if (attempt.deferral != null) {
+                throw attempt.deferral;
+            }
             attempt.failure = null;
-        } catch (Throwable failure) {
+        } catch (Throwable thrown) {
+            Throwable failure = requireNonNullElse(attempt.deferral, thrown);
             if (attempt.handed == null) {
                 attempt.job().holdBackFollowers();
             } else if (shared == null) {
@@ -154,6 +162,13 @@ public final class Invocation<T> {
         attempt.suspects = suspects;
     }
 
+    static Optional<TryLaterException> deferral(Throwable failure) {
+        return Causes.of(failure)
+                .filter(TryLaterException.class::isInstance)
+                .map(TryLaterException.class::cast)
+                .findFirst();
+    }
+
     @SuppressWarnings("unchecked") // A handler in another language may throw any Throwable.
     private static <X extends Throwable> void rethrow(Throwable failure) throws X {
         throw (X) failure;
@@ -164,6 +179,7 @@ public final class Invocation<T> {
         private final int index;
         private final int reachedBefore;
         private final int behavior;
+        private int listenersBefore = -1;
         private final ReceivedMessage<T> message;
 
         Link(int index, int reachedBefore, int behavior, ReceivedMessage<T> message) {
@@ -199,14 +215,27 @@ public final class Invocation<T> {
         }
 
         private void proceedWith(ReceivedMessage<T> current) throws Exception {
+            Attempt<T> attempt = attempts.get(index);
+            listenersBefore = listenersBefore < 0 ? attempt.listeners() : listenersBefore;
+            attempt.report(listenersBefore, false, invoker.observers()); // A behaviour may go on more than once.
+            attempt.deferral = null;
+            try {
+                runRest(attempt, current);
+            } catch (Exception e) {
+                deferral(e).ifPresent(wait -> attempt.deferral = wait);
+                throw e;
+            }
+        }
+
+        private void runRest(Attempt<T> attempt, ReceivedMessage<T> current) throws Exception {
             if (behavior < behaviors.size()) {
                 behaviors.get(behavior).handle(current, new Link(index, reachedBefore, behavior + 1, current));
                 return;
             }
-            reached.subList(reachedBefore, reached.size()).clear(); // A behaviour may go on more than once.
-            attempts.get(index).handed = null;
-            attempts.get(index).blamed = false;
-            reach(attempts.get(index), current);
+            reached.subList(reachedBefore, reached.size()).clear();
+            attempt.handed = null;
+            attempt.blamed = false;
+            reach(attempt, current);
             enter(index + 1);
             if (shared != null) {
                 Invocation.<Exception>rethrow(shared);

@@ -7,6 +7,7 @@ import dev.waybill.Message;
 import dev.waybill.MessagingException;
 import dev.waybill.Subscription;
 import dev.waybill.core.dispatch.Job;
+import dev.waybill.core.runtime.Observers;
 import dev.waybill.core.send.HandlerScope;
 import dev.waybill.core.wire.ReceivedMessage;
 import java.util.List;
@@ -72,6 +73,10 @@ public final class Invoker {
                                 ? services.ingress().pass().size()
                                 : 0);
         return behaviors == 0 ? Integer.MAX_VALUE : Math.max(1, DEEPEST / behaviors);
+    }
+
+    Observers observers() {
+        return services.observers();
     }
 
     Subscription subscription() {

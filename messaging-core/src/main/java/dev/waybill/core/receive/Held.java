@@ -8,6 +8,7 @@ import dev.waybill.spi.Parcel;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 
 /** A delivery that counts against its shard's window until it is finished. */
 public final class Held {
@@ -55,6 +56,15 @@ public final class Held {
 
     Map<Destination, List<Parcel>> output() {
         return output;
+    }
+
+    /** Whether these alone have all the bytes that one of their shards may hold. */
+    public static boolean fillAShard(List<Held> messages) {
+        return messages.stream()
+                .collect(Collectors.groupingBy(Held::shard, Collectors.summingLong(held -> held.bytes)))
+                .entrySet()
+                .stream()
+                .anyMatch(shard -> shard.getValue() >= shard.getKey().ledger().byteShare());
     }
 
     /** Where it came from. */

@@ -188,8 +188,8 @@ final class Ledger {
         return appetite == null ? inWindow : Math.min(inWindow, appetite.messages() - working(shard));
     }
 
-    private long byteShare() {
-        return Math.max(1, window.bytes() / shards.size());
+    synchronized long byteShare() {
+        return Math.max(1, window.bytes() / Math.max(1, shards.size()));
     }
 
     /** How many messages to ask for from a shared queue. */

@@ -182,8 +182,7 @@ public final class Pump {
                 try {
                     if (failures == 0 && upkeep != Upkeep.BACKGROUND) {
                         receive(spec);
-                    } else if (upkeep == Upkeep.RECREATES
-                            || topology.recorded(spec.topic()).isPresent()) {
+                    } else if (upkeep == Upkeep.RECREATES || topology.exists(spec.topic())) {
                         receive(redeclared());
                     } else {
                         topology.forget(spec.topic());

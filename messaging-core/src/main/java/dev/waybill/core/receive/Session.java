@@ -122,7 +122,7 @@ final class Session implements AutoCloseable {
 
     @Override
     public void close() {
-        ledger.disown(ledger.owned());
+        sink.evict(ledger.disown(ledger.owned()));
         receiver.close();
     }
 
@@ -153,6 +153,9 @@ final class Session implements AutoCloseable {
             finished.forEach(held -> held.shard().committed(held));
         } catch (RuntimeException e) {
             failedCommit = e;
+            if (e instanceof TransportException why) {
+                sends.values().forEach(parcels -> parcels.forEach(parcel -> parcel.failed(why)));
+            }
             throw e;
         }
     }

@@ -90,7 +90,7 @@ public final class Shipment implements Transaction, AutoCloseable {
         try {
             transactions.commit(sends());
         } catch (TransportException e) {
-            items.forEach(item -> item.outlet().failed(e));
+            items.forEach(item -> item.failed(e));
             throw e.getCause() instanceof TransactionFencedException fenced
                     ? fenced
                     : Faults.ofPublish(items.get(0).message(), e);
@@ -118,7 +118,7 @@ public final class Shipment implements Transaction, AutoCloseable {
 
         @Override
         public void failed(TransportException why) {
-            // The commit throws it.
+            outlet().failed(why); // The commit has thrown it.
         }
     }
 }

@@ -94,6 +94,11 @@ public final class Topology {
         return Faults.unlessMissing(() -> transport.declare(topic, false));
     }
 
+    /** Whether the broker has the topic now, and not a namesake with other keying. */
+    public boolean exists(Destination topic) {
+        return recorded(topic).filter(layout -> agrees(topic, layout)).isPresent();
+    }
+
     /** The descriptor, made keyed if the broker has it so; empty if the broker has no such topic. */
     public <T> Optional<Topic<T>> asRecorded(Topic<T> topic) {
         return recorded(names.topic(topic))
@@ -183,8 +188,12 @@ public final class Topology {
                 .formatted(quote(topic.name()), transport.brokerName(), remedy);
     }
 
+    private static boolean agrees(Destination topic, Layout layout) {
+        return layout.keying() != (topic.keyed() ? Keying.UNKEYED : Keying.KEYED);
+    }
+
     private static Layout agreed(Destination topic, Layout layout) {
-        if (layout.keying() == (topic.keyed() ? Keying.UNKEYED : Keying.KEYED)) {
+        if (!agrees(topic, layout)) {
             throw new ConfigurationException("The topic %s was created %s, and stays so for life. %s"
                     .formatted(
                             quote(topic.name()),

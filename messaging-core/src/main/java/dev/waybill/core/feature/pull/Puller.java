@@ -16,6 +16,7 @@ import dev.waybill.core.dispatch.Job;
 import dev.waybill.core.handle.Handling;
 import dev.waybill.core.handle.Invocation;
 import dev.waybill.core.handle.LiveSubscription;
+import dev.waybill.core.receive.Held;
 import dev.waybill.core.runtime.Failures;
 import dev.waybill.core.runtime.Futures;
 import dev.waybill.core.runtime.Scheduler;
@@ -151,8 +152,21 @@ public final class Puller<T> implements Pull<Message<T>> {
             promised.handBack(Duration.ZERO); // It has expired on the shelf, which its next go will find.
             promised = offered.take();
         }
-        news = promised == null ? new CompletableFuture<>() : news;
-        return promised == null ? news : null;
+        if (promised != null) {
+            return null;
+        }
+        checkBytes();
+        news = new CompletableFuture<>();
+        return news;
+    }
+
+    /** Waiting would look like having caught up, or never end. */
+    private void checkBytes() {
+        if (Held.fillAShard(returned.stream().map(offer -> offer.job.held()).toList())) {
+            throw new ConfigurationException(
+                    "The %d messages that this pull has returned and not settled fill their partition's share of the window. Call settle(), or raise the window's bytes."
+                            .formatted(returned.size()));
+        }
     }
 
     private void awaitOffer(CompletableFuture<Boolean> first) {
@@ -250,6 +264,7 @@ public final class Puller<T> implements Pull<Message<T>> {
         if (now || Thread.currentThread().equals(reader)) {
             returned.forEach(offer -> offer.handBack(LEAVING));
             Optional.ofNullable(promised).ifPresent(offer -> offer.handBack(LEAVING));
+            promised = null;
         }
         news.complete(true);
     }
