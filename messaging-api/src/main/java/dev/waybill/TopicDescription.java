@@ -24,7 +24,8 @@ public record TopicDescription(String name, Optional<Boolean> keyed, int maxMess
      * @param number its number, from 0
      * @param start the offset of the oldest message held
      * @param end an offset past the newest message, and before any that is yet to come
-     * @param published how many messages it has taken in all, which is good for measuring a rate
+     * @param published how many messages it has taken in all, which is good for measuring a rate. Where the broker
+     *     counts only the whole, partition 0 has them all
      * @param leader the server that leads it
      * @param replicas the servers that hold it
      * @param inSyncReplicas those of them that are up to date
