@@ -14,25 +14,26 @@ import java.util.List;
  * database clears them. So one look serves many batches, and that walk is seldom paid for.
  */
 final class Backlog {
-    static final int LOOK_ROWS = 20_000;
+    static final int SHORTEST_LOOK = 8_000;
+    static final int LONGEST_LOOK = 128_000;
     static final int BATCH_ROWS = 1_000;
     static final int BATCH_BYTES = 4 << 20;
 
     private final Deque<Entry> entries = new ArrayDeque<>();
-    private boolean cutShort;
+    private int lookRows = SHORTEST_LOOK;
+
+    /** How many rows the next look should ask for. That grows while looks come back full and are used up. */
+    int lookRows() {
+        return lookRows;
+    }
 
     void fill(List<Entry> found) {
         entries.addAll(found);
-        cutShort = found.size() == LOOK_ROWS;
+        lookRows = found.size() < lookRows ? SHORTEST_LOOK : Math.min(4 * lookRows, LONGEST_LOOK);
     }
 
     boolean isEmpty() {
         return entries.isEmpty();
-    }
-
-    /** Whether more rows are known to wait, here or beyond the last look. */
-    boolean hasMore() {
-        return cutShort || !entries.isEmpty();
     }
 
     /** The ids of the next batch. It is full once it has reached either limit. */
@@ -49,6 +50,6 @@ final class Backlog {
     /** Forgets the rest, which must not pass a row that was left behind. */
     void clear() {
         entries.clear();
-        cutShort = false;
+        lookRows = SHORTEST_LOOK;
     }
 }

@@ -25,8 +25,8 @@ import org.slf4j.LoggerFactory;
  * with its topic and group. A message that is recorded already is settled without being handled, and a copy that
  * arrives meanwhile waits for the outcome. When the handler throws, its work and the record are rolled back together.
  *
- * <p>A batch is one transaction, so its handler must not mark messages as done. A broadcast or a request has no group:
- * it is handled in a transaction every time.
+ * <p>A batch is one transaction, so a failure undoes even what its handler has marked as done, and that is tried again.
+ * A broadcast or a request has no group: it is handled in a transaction every time.
  */
 public final class Inbox implements IngressBehavior, AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(Inbox.class);
@@ -62,6 +62,7 @@ public final class Inbox implements IngressBehavior, AutoCloseable {
 
     @Override
     public void handle(Message<?> message, Chain chain) throws Exception {
+        chain.allOrNothing();
         Batch enclosing = batches.get();
         Batch batch = enclosing == null ? new Batch() : enclosing;
         batches.set(batch);

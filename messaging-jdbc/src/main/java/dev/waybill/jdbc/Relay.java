@@ -140,14 +140,14 @@ final class Relay {
             backlog.clear();
         }
         // A turn that did not look may have been asked for by a commit, which it has not seen.
-        if (leftSome || !looks || backlog.hasMore()) {
+        if (leftSome || !looks || !backlog.isEmpty()) {
             pace.within(0);
         }
     }
 
     private void look(Turn turn) throws SQLException {
         long start = System.nanoTime();
-        backlog.fill(turn.run(connection -> table.oldest(connection, holds.beforeLook(), Backlog.LOOK_ROWS)));
+        backlog.fill(turn.run(connection -> table.oldest(connection, holds.beforeLook(), backlog.lookRows())));
         if (backlog.isEmpty() || !holds.problems().isEmpty()) {
             pace.rest(Math.min(REST_FOR_EACH_LOOK * (System.nanoTime() - start), takeover.toNanos()));
         }

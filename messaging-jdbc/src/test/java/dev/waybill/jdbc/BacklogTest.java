@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waybill.jdbc.OutboxTable.Entry;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -16,7 +18,7 @@ class BacklogTest {
     @ValueSource(ints = {1, 9_000, 10_000_000})
     void batchesKeepTheOrderAndTheLimits(int largest) {
         Random random = new Random(largest);
-        List<Entry> entries = IntStream.range(0, Backlog.LOOK_ROWS)
+        List<Entry> entries = IntStream.range(0, Backlog.SHORTEST_LOOK)
                 .mapToObj(id -> new Entry(id, random.nextInt(largest)))
                 .toList();
         Backlog backlog = new Backlog();
@@ -32,8 +34,16 @@ class BacklogTest {
             all.addAll(batch);
         }
         assertThat(all).isEqualTo(entries.stream().map(Entry::id).toList());
-        assertThat(backlog.hasMore())
-                .as("a full look may have left rows unseen")
-                .isTrue();
+    }
+
+    @Test
+    void looksGrowWhileTheyAreFullAndShrinkAfterAFailure() {
+        Backlog backlog = new Backlog();
+        for (int expected : List.of(8_000, 32_000, 128_000, 128_000)) {
+            assertThat(backlog.lookRows()).isEqualTo(expected);
+            backlog.fill(Collections.nCopies(expected, new Entry(1, 1)));
+        }
+        backlog.clear();
+        assertThat(backlog.lookRows()).isEqualTo(8_000);
     }
 }

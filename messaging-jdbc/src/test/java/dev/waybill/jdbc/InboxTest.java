@@ -218,6 +218,22 @@ class InboxTest extends DatabaseCase {
     }
 
     @Test
+    void whatAFailedBatchMarkedAsDoneIsTriedAgain() throws Exception {
+        broker.publishAll(ORDERS, List.of("a-1", "a-2"));
+        AtomicInteger calls = new AtomicInteger();
+        broker.subscribeBatch(ORDERS, group("billing"), new Batching(2, NEVER), batch -> {
+            for (Message<String> message : batch) {
+                apply(message);
+                batch.markDone(message);
+                if (calls.incrementAndGet() == 1) {
+                    throw new IllegalStateException("once");
+                }
+            }
+        });
+        awaitEffects("a-1", "a-2");
+    }
+
+    @Test
     void aFullBatchFitsTheStack() throws Exception {
         List<String> orders = orders(500, 1);
         broker.publishAll(ORDERS, orders);

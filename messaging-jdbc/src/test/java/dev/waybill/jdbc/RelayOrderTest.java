@@ -82,6 +82,14 @@ class RelayOrderTest extends DatabaseCase {
     }
 
     @Test
+    void drainsMoreThanOneLookFindsWithoutBeingAsked() throws Exception {
+        List<String> orders = orders(Backlog.SHORTEST_LOOK + 1, 3);
+        commit(writing(), ORDERS, orders);
+        awaitEmpty(relaying());
+        assertSameForEachKey(wire.stored(), orders);
+    }
+
+    @Test
     void severalRelaysSendEachRowOnceInItsKeysCommitOrder() throws Exception {
         List<String> committed = raceWriters();
         assertSameForEachKey(wire.stored(), committed);
