@@ -187,6 +187,32 @@ class BatchTest {
         assertThat(time.notes).containsExactly("[a, b]@0", "[a]@0", "[b]@0");
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aMarkIsAMessagesOutcomeUnlessABehaviourIsAllOrNothing(boolean allOrNothing) {
+        List<Boolean> outcomes = new CopyOnWriteArrayList<>();
+        SubscribeOptions options = GROUP.behavior((message, chain) -> {
+            if (allOrNothing) {
+                chain.allOrNothing();
+            }
+            if (message.payload().equals("a")) {
+                chain.onOutcome(outcomes::add);
+            }
+            chain.proceed();
+        });
+        broker.subscribeBatch(NOTES, options, new Batching(2, Duration.ofSeconds(1)), batch -> {
+            batch.messages().stream()
+                    .filter(message -> message.payload().equals("a"))
+                    .forEach(batch::markDone);
+            handle(batch);
+        });
+
+        publish("a", "bad");
+
+        assertThat(outcomes).isEqualTo(allOrNothing ? List.of(false, true) : List.of(true));
+        time.assertLag(NOTES, 1);
+    }
+
     @Test
     void behavioursLimitTheSizeSoThatTheirNestingFitsTheStack() {
         IngressBehavior pass = (message, chain) -> chain.proceed();
