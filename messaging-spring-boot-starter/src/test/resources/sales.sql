@@ -1,0 +1,1 @@
+CREATE TABLE sales (cents integer NOT NULL);
