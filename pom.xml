@@ -39,6 +39,7 @@
     <module>examples</module>
     <module>class-path-check</module>
     <module>benchmarks</module>
+    <module>samples/check</module>
   </modules>
 
   <properties>
