@@ -160,18 +160,27 @@ final class Feed {
     List<NatsDelivery> drain(Duration timeout) {
         List<Message> rest = new ArrayList<>();
         if (awaited > 0) {
-            rest.addAll(api.link()
-                    .drain(
-                            inbox,
-                            unsubscribe,
-                            () -> Faults.await(api.within(timeout).account()),
-                            timeout));
+            rest.addAll(api.link().drain(inbox, unsubscribe, () -> awaitLull(timeout), timeout));
         }
         rest.addAll(arrived);
         return rest.stream()
                 .filter(message -> !message.isStatusMessage())
                 .map(this::read)
                 .toList();
+    }
+
+    /**
+     * Server 2.9 sets a redelivery aside for a whole lease if its pull ends just then, so a run of them is waited out.
+     */
+    private void awaitLull(Duration timeout) {
+        Deadline deadline = Deadline.after(timeout).share(50);
+        long delivered = -1;
+        long before;
+        do {
+            before = delivered;
+            info = Faults.await(api.within(timeout).consumer(topic.stream(), consumer));
+            delivered = info.getDelivered().getConsumerSequence();
+        } while (delivered != before && info.getNumWaiting() > 0 && arrived.size() < awaited && !deadline.hasPassed());
     }
 
     private NatsDelivery read(Message message) {

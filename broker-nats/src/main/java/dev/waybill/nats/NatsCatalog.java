@@ -98,7 +98,7 @@ final class NatsCatalog implements Catalog {
                 : Address.of(topic.name()).subject().replaceFirst("^(waybill\\.[a-z]+\\.).+", "$1>");
     }
 
-    /** The partitions share their stream's numbers, so only a whole stream says how many it has taken. */
+    /** The partitions share their stream's numbers, so the first reports all that it has taken. */
     @Override
     public List<Partition> partitions(Destination destination) {
         Api api = links.awaitApi();
@@ -116,7 +116,7 @@ final class NatsCatalog implements Catalog {
                                         ? end
                                         : whole ? state.getFirstSequence() : Math.min(end, oldest(api, topic, number))),
                         OptionalLong.of(end),
-                        whole ? OptionalLong.of(state.getLastSequence()) : OptionalLong.empty(),
+                        topic.address().isPart() ? OptionalLong.empty() : OptionalLong.of(number == 0 ? state.getLastSequence() : 0),
                         cluster.map(ClusterInfo::getLeader),
                         servers(cluster, replica -> true),
                         servers(cluster, Replica::isCurrent)))

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.waybill.Endpoint;
 import dev.waybill.MessageBroker;
 import dev.waybill.MessagingException;
+import dev.waybill.Position;
 import dev.waybill.PublishException;
 import dev.waybill.Receipt;
 import dev.waybill.SubscribeOptions;
@@ -161,10 +162,17 @@ class OutageTest {
             untilItWorks(() -> connected.set(nats.connect(
                     builder -> builder.connectTimeout(Duration.ofSeconds(3)).sendTimeout(Duration.ofSeconds(3)))));
             MessageBroker broker = connected.get();
+            untilItWorks(() -> broker.admin().declare(topic, "idle"));
             untilItWorks(() -> broker.subscribe(topic, "g", message -> got.add(message.payload())));
             numbers(0, 20).forEach(text -> untilItWorks(() -> broker.publish(topic, text)));
             StreamInfo stream = nats.manage().getStreamInfo(name);
             assertThat(stream.getConfiguration().getReplicas()).isEqualTo(3);
+            assertThat(broker.admin().describe(name).partitions().get(0).replicas())
+                    .containsExactlyInAnyOrder("node-0", "node-1", "node-2");
+            long last = stream.getStreamState().getLastSequence();
+            untilItWorks(() -> broker.admin().seek(name, "idle", List.of(new Position(0, last))));
+            untilItWorks(
+                    () -> assertThat(broker.admin().lag(name, "idle").total()).hasValue(1));
 
             nats.server.kill(
                     Integer.parseInt(stream.getClusterInfo().getLeader().substring("node-".length())));

@@ -5,7 +5,7 @@ final class Rights {
     static final String PASSWORD = "app-secret";
     static final String KEYS = "~waybill:* ~waybill.* &waybill.replies.*";
     static final String COMMANDS =
-            "+@stream +@hash +@sortedset +eval +time +type +exists +del +unlink +get +set +incr +expire +pexpire";
+            "+@stream +@hash +@sortedset +eval +time +type +exists +del +unlink +get +incr +expire +pexpire";
     static final String CONNECTION = "+spublish +ssubscribe +ping +select +cluster|slots";
 
     private Rights() {}
