@@ -116,7 +116,9 @@ final class NatsCatalog implements Catalog {
                                         ? end
                                         : whole ? state.getFirstSequence() : Math.min(end, oldest(api, topic, number))),
                         OptionalLong.of(end),
-                        topic.address().isPart() ? OptionalLong.empty() : OptionalLong.of(number == 0 ? state.getLastSequence() : 0),
+                        topic.address().isPart()
+                                ? OptionalLong.empty()
+                                : OptionalLong.of(number == 0 ? state.getLastSequence() : 0),
                         cluster.map(ClusterInfo::getLeader),
                         servers(cluster, replica -> true),
                         servers(cluster, Replica::isCurrent)))
