@@ -15,10 +15,14 @@ import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** How fast rows leave an outbox, with no consumer running. Every run has the same table, dead rows and all. */
 final class Rates {
@@ -31,10 +35,12 @@ final class Rates {
 
     private final Database database;
     private final MessageBroker broker;
+    private final Semaphore sent = new Semaphore(0);
+    private final AtomicLong brokerNanos = new AtomicLong();
 
     Rates(Database database, MessageBroker broker) {
         this.database = database;
-        this.broker = broker;
+        this.broker = measured(broker);
     }
 
     void report(int waiting) throws Exception {
@@ -42,29 +48,43 @@ final class Rates {
         makeModels("many_keys", KEYS);
         makeModels("one_key", 1);
         relay("many_keys", 5 * SMALL, 1); // To warm up.
-        double rowByRow = median(this::rowByRow);
-        double small = median(() -> relay("many_keys", SMALL, 1)[0]);
-        double oneKey = median(() -> relay("one_key", SMALL, 1)[0]);
-        double[] tenths = relay("many_keys", waiting / KEYS * KEYS, 10);
-        double seconds = 0;
-        for (double rate : tenths) {
-            seconds += 1 / rate;
-        }
+        Run rowByRow = median(this::rowByRow);
+        Run small = median(() -> relay("many_keys", SMALL, 1).get(0));
+        Run oneKey = median(() -> relay("one_key", SMALL, 1).get(0));
+        List<Run> tenths = relay("many_keys", waiting / KEYS * KEYS, 10);
 
-        System.out.printf("%n%-44s %9s %11s %9s%n", "Sending and deleting", "rows/s", "/row by row", "/" + SMALL);
-        List.of(
-                        new Line("row by row", rowByRow),
-                        new Line("relay, " + SMALL + " waiting", small),
-                        new Line("relay, " + SMALL + " waiting, all of one key", oneKey),
-                        new Line("relay, " + waiting + " waiting", tenths.length / seconds),
-                        new Line("  the first tenth of them", tenths[0]),
-                        new Line("  the last tenth", tenths[tenths.length - 1]))
-                .forEach(line -> System.out.printf(
-                        "%-44s %9.0f %11.1f %9.2f%n",
-                        line.label(), line.rate(), line.rate() / rowByRow, line.rate() / small));
+        Map<String, Run> lines = new LinkedHashMap<>();
+        lines.put("row by row", rowByRow);
+        lines.put("relay, " + SMALL + " waiting", small);
+        lines.put("relay, " + SMALL + " waiting, all of one key", oneKey);
+        lines.put(
+                "relay, " + waiting + " waiting",
+                tenths.stream().reduce(Run::plus).orElseThrow());
+        lines.put("  the first tenth of them", tenths.get(0));
+        lines.put("  the last tenth", tenths.get(tenths.size() - 1));
+        System.out.printf(
+                "%n%-44s %9s %11s %9s %14s %9s%n",
+                "Sending and deleting", "rows/s", "/row by row", "/" + SMALL, "us/row: broker", "the rest");
+        lines.forEach((label, run) -> System.out.printf(
+                "%-44s %9.0f %11.1f %9.2f %14.1f %9.1f%n",
+                label,
+                run.rate(),
+                run.rate() / rowByRow.rate(),
+                run.rate() / small.rate(),
+                run.brokerNanos() / 1e3 / run.rows(),
+                (run.nanos() - run.brokerNanos()) / 1e3 / run.rows()));
     }
 
-    private record Line(String label, double rate) {}
+    /** How long some rows took, and how much of that was spent in sending. */
+    private record Run(int rows, long nanos, long brokerNanos) {
+        double rate() {
+            return rows * 1e9 / nanos;
+        }
+
+        Run plus(Run other) {
+            return new Run(rows + other.rows, nanos + other.nanos, brokerNanos + other.brokerNanos);
+        }
+    }
 
     /** Keeps {@link #KEYS} real rows in a table, to be copied from. */
     private void makeModels(String table, int keys) throws Exception {
@@ -89,8 +109,9 @@ final class Rates {
     }
 
     /** The usual hand-written relay: it reads the rows in one query, and publishes and deletes each in turn. */
-    private double rowByRow() throws Exception {
+    private Run rowByRow() throws Exception {
         fill("many_keys", ROW_BY_ROW);
+        brokerNanos.set(0);
         long start = System.nanoTime();
         try (Connection connection = database.dataSource().getConnection();
                 PreparedStatement select = connection.prepareStatement(
@@ -108,38 +129,40 @@ final class Rates {
                 delete.executeUpdate();
             }
         }
-        return ROW_BY_ROW * 1e9 / (System.nanoTime() - start);
+        return new Run(ROW_BY_ROW, System.nanoTime() - start, brokerNanos.get());
     }
 
-    /** The rate in each of some equal parts of a run, from starting the relay until its last delete has committed. */
-    private double[] relay(String models, int rows, int parts) throws Exception {
+    /** Some equal parts of a run, from starting the relay until its last delete has committed. */
+    private List<Run> relay(String models, int rows, int parts) throws Exception {
         fill(models, rows);
-        Semaphore sent = new Semaphore(0);
-        double[] rates = new double[parts];
+        brokerNanos.set(0);
+        List<Run> runs = new ArrayList<>();
         long start = System.nanoTime();
-        try (Outbox outbox = Outbox.builder(database, counting(sent)).start()) {
+        try (Outbox outbox = Outbox.builder(database, broker).start()) {
             for (int part = 0; part < parts; part++) {
                 sent.acquire(rows / parts);
                 if (part == parts - 1) {
                     outbox.close();
                 }
                 long end = System.nanoTime();
-                rates[part] = 1e9 * rows / parts / (end - start);
+                runs.add(new Run(rows / parts, end - start, brokerNanos.getAndSet(0)));
                 start = end;
             }
             if (outbox.countWaiting() != 0 || sent.availablePermits() != 0) {
                 throw new IllegalStateException("The relay did not send each row once.");
             }
         }
-        return rates;
+        return runs;
     }
 
     /** Counts at the broker, since counting rows in the table would take the database's time from the relay. */
-    private MessageBroker counting(Semaphore sent) {
+    private MessageBroker measured(MessageBroker real) {
         return (MessageBroker) Proxy.newProxyInstance(
-                getClass().getClassLoader(), new Class<?>[] {MessageBroker.class}, (proxy, method, args) -> {
+                Rates.class.getClassLoader(), new Class<?>[] {MessageBroker.class}, (proxy, method, args) -> {
                     try {
-                        Object result = method.invoke(broker, args);
+                        long start = System.nanoTime();
+                        Object result = method.invoke(real, args);
+                        brokerNanos.addAndGet(System.nanoTime() - start);
                         if (result instanceof List<?> receipts) {
                             sent.release(receipts.size());
                         }
@@ -150,12 +173,12 @@ final class Rates {
                 });
     }
 
-    private static double median(Callable<Double> round) throws Exception {
-        double[] rates = new double[ROUNDS];
+    private static Run median(Callable<Run> round) throws Exception {
+        List<Run> runs = new ArrayList<>();
         for (int i = 0; i < ROUNDS; i++) {
-            rates[i] = round.call();
+            runs.add(round.call());
         }
-        Arrays.sort(rates);
-        return rates[ROUNDS / 2];
+        runs.sort(Comparator.comparingDouble(Run::rate));
+        return runs.get(ROUNDS / 2);
     }
 }
