@@ -178,6 +178,7 @@ final class GroupReceiver implements Receiver {
                 return reader.undisturbed(() -> reader.consumer().committed(partitions, PROMPTLY));
             } catch (TimeoutException withheld) {
                 presence.joined(reader.consumer().groupMetadata().memberId());
+                transactions.endAbandoned();
                 return reader.undisturbed(() -> reader.consumer().committed(partitions));
             }
         }

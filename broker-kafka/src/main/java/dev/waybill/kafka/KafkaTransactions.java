@@ -44,6 +44,8 @@ final class KafkaTransactions implements Transactions, AutoCloseable {
     private final ReentrantLock turn = new ReentrantLock(true);
     private volatile @Nullable TransactionalProducer producer;
     private volatile boolean closed;
+    /** Whether a failed transaction may still be open. */
+    private volatile boolean abandoned;
 
     // Guarded by the turn.
     private final TransactionalId id;
@@ -68,6 +70,17 @@ final class KafkaTransactions implements Transactions, AutoCloseable {
     public void prepare() {
         Deadline deadline = Deadline.after(cluster.settings().connectTimeout());
         inTurn("take the transactional id " + quote(id.text()), deadline, () -> producer(deadline));
+    }
+
+    /** Ends a transaction that an outage left open, which Kafka would do only after its timeout. */
+    void endAbandoned() {
+        try {
+            if (abandoned) {
+                prepare();
+            }
+        } catch (TransportException e) {
+            // The next transaction reports it.
+        }
     }
 
     @Override
@@ -115,6 +128,7 @@ final class KafkaTransactions implements Transactions, AutoCloseable {
                 id.doubt();
             }
             discard();
+            abandoned = true;
             writable.clear();
             if (committing) {
                 String why =
@@ -130,7 +144,9 @@ final class KafkaTransactions implements Transactions, AutoCloseable {
         int limit = smallestLimit;
         for (Destination topic : sends.keySet()) {
             if (!writable.contains(topic.name())) {
-                cluster.describe(topic.name(), AclOperation.WRITE, deadline);
+                cluster.call(
+                        Channel.action(topic.name()),
+                        unused -> cluster.describe(topic.name(), AclOperation.WRITE, deadline));
                 limit = Math.min(limit, topics.limit(topic.name(), deadline));
                 writable.add(topic.name());
             }
@@ -170,6 +186,7 @@ final class KafkaTransactions implements Transactions, AutoCloseable {
             throw e;
         }
         id.taken();
+        abandoned = false;
         return current;
     }
 
