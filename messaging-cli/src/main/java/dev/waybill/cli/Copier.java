@@ -49,7 +49,7 @@ final class Copier implements BatchHandler<byte[]> {
                 moved.incrementAndGet();
             }
         } catch (RuntimeException e) {
-            failure.set(Failure.of(e));
+            failure.set(Failure.of(e).at("The target"));
             throw e;
         } finally {
             restartClocks(batch.messages().stream()

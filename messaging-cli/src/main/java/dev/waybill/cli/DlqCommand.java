@@ -147,7 +147,7 @@ final class DlqCommand {
 
         Preview preview(DeadLetters letters) {
             List<String> ids = new ArrayList<>();
-            OptionalLong unseen = Survey.peek(letters, letter -> {
+            OptionalLong unseen = Survey.peek(letters, Survey.MOST, letter -> {
                 if (filter.test(letter)) {
                     ids.add(letter.id());
                 }

@@ -51,7 +51,7 @@ final class DlqListCommand implements Task {
 
     private OptionalLong count(DeadLetters letters, Reasons reasons) {
         try {
-            return survey.read(letters, letter -> {
+            return survey.read(letters, Survey.MOST, letter -> {
                 if (filter.test(letter)) {
                     reasons.add(letter);
                 }

@@ -42,7 +42,8 @@ final class DlqPeekCommand implements Task {
         target.find(broker);
         Screen screen = session.screen();
         AtomicLong matched = new AtomicLong();
-        OptionalLong unseen = survey.read(broker.deadLetters(target.topic, target.group), letter -> {
+        int wanted = filter.takesAll() ? count : Math.max(count, Survey.MOST);
+        OptionalLong unseen = survey.read(broker.deadLetters(target.topic, target.group), wanted, letter -> {
             if (filter.test(letter) && matched.incrementAndGet() <= count) {
                 show(letter, screen);
             }
@@ -51,8 +52,12 @@ final class DlqPeekCommand implements Task {
             screen.note((filter.takesAll() ? "There are no dead letters." : "No dead letter matches.")
                     + Survey.remainder(unseen));
         } else if (matched.get() > count || !unseen.equals(OptionalLong.of(0))) {
+            boolean allMatch = filter.takesAll() && unseen.isPresent();
             screen.note("Shown: %d of %s.%s"
-                    .formatted(Math.min(count, matched.get()), Table.text(matched.get()), Survey.remainder(unseen)));
+                    .formatted(
+                            Math.min(count, matched.get()),
+                            Table.text(matched.get() + (allMatch ? unseen.getAsLong() : 0)),
+                            allMatch ? "" : Survey.remainder(unseen)));
         }
     }
 

@@ -3,7 +3,7 @@ package dev.waybill.cli;
 /** How a command ended. Scripts depend on the codes. */
 enum Exit {
     OK(0, "Done"),
-    FAILED(1, "A publish, a responder or a check failed"),
+    FAILED(1, "Any other failure, such as a refused message or a failed check"),
     USAGE(2, "The command line, the URL or an option is wrong"),
     BAD_INPUT(3, "The input is wrong"),
     NOT_FOUND(4, "No such topic, group or file"),

@@ -32,7 +32,8 @@ final class Json {
 
     /** Where Jackson's messages turn to its own settings. */
     private static final Pattern JARGON = Pattern.compile(
-            " \\((?:for |start marker|not recognized|consider).*|: enable .*| at \\[Source.*", Pattern.DOTALL);
+            " \\((?:for |start marker|not recognized|consider).*|: (?:enable|maybe a|was expecting \\(JSON).*| at \\[Source.*",
+            Pattern.DOTALL);
 
     private Json() {}
 
@@ -115,7 +116,11 @@ final class Json {
         String problem = JARGON.matcher(e.getOriginalMessage()).replaceFirst("");
         int line = e.getLocation() == null ? 1 : e.getLocation().getLineNr();
         String place = line > 1 ? ", on line " + (firstLine + line - 1) : "";
-        String remedy = problem.contains("UTF-8") ? " Save it as UTF-8." : "";
+        boolean prose = problem.startsWith("Unrecognized token")
+                && e.processor() instanceof JsonParser parser
+                && parser.streamReadContext().inRoot();
+        String remedy =
+                problem.contains("UTF-8") ? " Save it as UTF-8." : prose ? " For plain text, add --format text." : "";
         return new Failure(Exit.BAD_INPUT, "It is not valid JSON. " + problem + place + "." + remedy, "", e);
     }
 

@@ -5,7 +5,7 @@ import java.io.InputStream;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Splits a stream into lines of bytes, without their LF or CRLF or a byte order mark. */
+/** Splits a stream into lines of bytes, without their endings or a byte order mark. */
 final class Lines {
     /** Room for the largest message that any broker takes, as Base64. */
     static final int LONGEST = 24 << 20;
@@ -15,6 +15,7 @@ final class Lines {
     private int start;
     private int end;
     private long number;
+    private boolean afterCarriageReturn;
     private boolean exhausted;
 
     Lines(InputStream in) {
@@ -30,8 +31,13 @@ final class Lines {
     byte @Nullable [] next() throws IOException {
         int searched = 0;
         do {
+            if (afterCarriageReturn && start < end) {
+                afterCarriageReturn = false;
+                start += buffer[start] == '\n' ? 1 : 0;
+            }
             for (int i = start + searched; i < end; i++) {
-                if (buffer[i] == '\n') {
+                if (buffer[i] == '\n' || buffer[i] == '\r') {
+                    afterCarriageReturn = buffer[i] == '\r';
                     return take(i, i + 1);
                 }
             }
@@ -47,10 +53,10 @@ final class Lines {
         if (number == 0 && (startsWith(stop, 0xFF, 0xFE) || startsWith(stop, 0xFE, 0xFF))) {
             throw Failure.badInput("The input is UTF-16. Save it as UTF-8.");
         }
-        int to = stop > from && buffer[stop - 1] == '\r' ? stop - 1 : stop;
+
         start = next;
         number++;
-        return Arrays.copyOfRange(buffer, from, to);
+        return Arrays.copyOfRange(buffer, from, stop);
     }
 
     private boolean startsWith(int stop, int first, int second) {

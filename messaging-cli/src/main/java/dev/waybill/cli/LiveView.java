@@ -39,6 +39,7 @@ final class LiveView implements AutoCloseable {
         display = new Display(terminal, true);
         terminal.puts(InfoCmp.Capability.enter_ca_mode);
         terminal.puts(InfoCmp.Capability.cursor_invisible);
+        display.clear();
     }
 
     void show(String title, String notice, List<String> table) {

@@ -1,15 +1,10 @@
 package dev.waybill.cli;
 
-import dev.waybill.Batching;
 import dev.waybill.GroupDescription;
 import dev.waybill.MessageBroker;
 import dev.waybill.MessagingException;
-import dev.waybill.RetryPolicy;
 import dev.waybill.StartAt;
-import dev.waybill.SubscribeOptions;
-import dev.waybill.Subscription;
 import dev.waybill.TopicDescription;
-import dev.waybill.spi.Text;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -35,12 +30,6 @@ import picocli.CommandLine.Parameters;
             "  waybill move orders --to nats://new:4222 --group billing"
         })
 final class MoveCommand implements Task {
-    private static final Duration TICK = Duration.ofMillis(250);
-    private static final Duration LULL = Duration.ofSeconds(1);
-
-    /** Longer than any broker takes to give a killed move's messages to the next. */
-    private static final Duration PATIENCE = Duration.ofSeconds(90);
-
     @Parameters(
             paramLabel = "TOPIC",
             converter = Values.Name.class,
@@ -92,50 +81,37 @@ final class MoveCommand implements Task {
                 .filter(text -> !text.isBlank())
                 .orElseThrow(() -> Failure.usage("No target was given. Add --to URL, or set WAYBILL_TO_URL."));
         Screen screen = session.screen();
-        MessageBroker source = session.connect(session.builder().observer(new Skipped(screen)));
+        Skipped skipped = new Skipped(screen);
+        MessageBroker source = session.connect(session.builder().observer(skipped));
         TopicDescription topic = new Inventory(source).topic(name);
         Route route = new Route(source, topic, connectTarget(session, url), toTopic.orElse(name));
         Address address = Address.of(url, toOptions);
         String reader = group.orElseGet(() -> address.groupFor(route.to()));
         List<GroupDescription> groups = source.admin().groups(name);
+        Optional<GroupDescription> existing =
+                groups.stream().filter(each -> each.name().equals(reader)).findAny();
         if (group.isPresent()
-                && groups.stream()
-                        .anyMatch(
-                                each -> each.name().equals(reader) && each.state() == GroupDescription.State.RUNNING)) {
+                && existing.filter(each -> each.state() == GroupDescription.State.RUNNING)
+                        .isPresent()) {
             session.confirm("take messages away from the running instances of " + reader);
         }
         boolean keyed =
                 route.prepare(address.equals(session.address()) && route.to().equals(name), screen);
 
-        Copier copier = new Copier(route.target(), Inventory.bytes(route.to(), keyed));
-        Subscription subscription = source.subscribeBatch(
-                Inventory.bytes(name, keyed), options(reader), new Batching(500, Duration.ofMillis(5)), copier);
+        Move move = new Move(route, keyed, reader, from, skipped);
         screen.note("Moving %s from %s to %s, as the %sgroup %s."
                 .formatted(
                         name,
                         source.brokerName(),
                         route.target().brokerName(),
-                        Inventory.names(groups).contains(reader) ? "" : "new ",
+                        existing.isEmpty() ? "new " : "",
                         reader));
-        Supplier<OptionalLong> lag = () -> source.admin().lag(name, reader).total();
-        try (Progress progress = screen.progress(() -> "Moved " + Screen.count(copier.moved(), "message"))) {
-            await(copier, lag, screen);
-        } catch (InterruptedException | RuntimeException e) {
-            Session.finish(subscription::close);
-            throw Failure.of(e)
-                    .advising("Moved %s. Nothing is lost: run the same command to go on."
-                            .formatted(Screen.count(copier.moved(), "message")));
+        carryOut(move, screen);
+        if (move.moved() == 0 && existing.isEmpty() && !groups.isEmpty() && from.equals(StartAt.earliest())) {
+            screen.note("Some brokers give a new group only what is published from now on. To move what another group"
+                    + " has not settled, stop it and name it with --group.");
         }
-        Session.finish(subscription::close);
-        if (copier.moved() == 0
-                && !groups.isEmpty()
-                && !Inventory.names(groups).contains(reader)
-                && from.equals(StartAt.earliest())) {
-            screen.note(
-                    "Some brokers give a new group only what is published from now on. To move what another group has"
-                            + " not settled, stop it and name it with --group.");
-        }
-        report(screen, reader, copier.moved(), lag.get());
+        report(screen, reader, move, skipped.count());
     }
 
     private MessageBroker connectTarget(Session session, String url) {
@@ -146,48 +122,35 @@ final class MoveCommand implements Task {
         }
     }
 
-    /** A message that the target does not take waits with its key, and is never given up on. */
-    private SubscribeOptions options(String reader) {
-        return SubscribeOptions.group(reader)
-                .startAt(from)
-                .concurrency(8)
-                .retry(RetryPolicy.attempts(Integer.MAX_VALUE).backoff(Duration.ofMillis(200), Duration.ofSeconds(5)))
-                .behavior(new AsStored());
-    }
-
-    private void await(Copier copier, Supplier<OptionalLong> lag, Screen screen) throws InterruptedException {
-        long backlog = follow ? 0 : lag.get().orElse(0);
-        copier.restartClocks(true);
-        while (true) {
-            Thread.sleep(TICK.toMillis());
-            Optional<Failure> failure = copier.takeFailure();
-            if (failure.isPresent() && (!follow || failure.get().exit() != Exit.DOWN)) {
-                throw failure.get().at("The target");
+    private void carryOut(Move move, Screen screen) {
+        Supplier<String> status = () -> "Moved " + Screen.count(move.moved(), "message");
+        try (move;
+                Progress progress = screen.progress(status)) {
+            if (follow) {
+                move.follow(screen);
+            } else {
+                move.catchUp(idle);
             }
-            failure.ifPresent(outage -> screen.warn(outage.reason() + " Trying again."));
-            if (!follow && copier.isPastBacklog(LULL) && hasCaughtUp(copier, backlog, lag.get())) {
-                return;
-            }
+        } catch (InterruptedException | RuntimeException e) {
+            throw Failure.of(e).advising(status.get() + ". Nothing is lost: run the same command to go on.");
         }
     }
 
-    private boolean hasCaughtUp(Copier copier, long backlog, OptionalLong lag) {
-        if (lag.isEmpty()) {
-            return copier.isPastBacklog(idle);
-        }
-        if (lag.getAsLong() > 0 && copier.isIdle(PATIENCE)) {
-            throw new Failure(
-                    Exit.TIMED_OUT,
-                    "The source holds %s that did not come for %s. Another instance of the group may have them."
-                            .formatted(Screen.count(lag.getAsLong(), "message"), Text.of(PATIENCE)));
-        }
-        // Producers that go on keep the lag above 0 for ever.
-        return lag.getAsLong() == 0 || (copier.moved() >= backlog && copier.isPastBacklog(idle));
-    }
-
-    private void report(Screen screen, String reader, long moved, OptionalLong lag) {
+    private void report(Screen screen, String reader, Move move, long expired) {
+        OptionalLong lag = move.lag();
         screen.result(
-                "Moved %s. The lag of %s is now %s.".formatted(Screen.count(moved, "message"), reader, Table.text(lag)),
-                Row.of("topic", name).and("group", reader).and("moved", moved).and("lag", lag));
+                "Moved %s%s. The lag of %s is now %s."
+                        .formatted(
+                                Screen.count(move.moved(), "message"),
+                                expired == 0
+                                        ? ""
+                                        : ", and left " + Screen.count(expired, "expired one") + " as dead letters",
+                                reader,
+                                Table.text(lag)),
+                Row.of("topic", name)
+                        .and("group", reader)
+                        .and("moved", move.moved())
+                        .and("expired", expired)
+                        .and("lag", lag));
     }
 }

@@ -85,7 +85,14 @@ final class Session implements AutoCloseable {
                     null);
         }
         screen.ask("This will " + action + ". Go ahead? [y/N] ");
-        String answer = new BufferedReader(new InputStreamReader(shell.in(), UTF_8)).readLine();
+        String answer = null;
+        try {
+            answer = new BufferedReader(new InputStreamReader(shell.in(), UTF_8)).readLine();
+        } finally {
+            if (answer == null) {
+                screen.note(""); // Ctrl-C and Ctrl-D leave the cursor on the question's line.
+            }
+        }
         if (answer == null || !answer.strip().matches("(?i)y|yes")) {
             throw new Failure(Exit.NOT_CONFIRMED, "Nothing was changed.");
         }

@@ -98,8 +98,8 @@ final class Stamps {
     private static String value(Input.Item item, Json.Field field, String purpose) {
         String text = item.field(field);
         if (text == null || text.isEmpty()) {
-            throw Failure.badInput(
-                    "It has no text or number in the field " + field + " to take as its " + purpose + ".");
+            throw Failure.badInput("It has no text or number in the field " + field + " to take as its " + purpose + "."
+                    + (item.body()[0] == '[' ? " An array is one message. Split it with: jq -c '.[]'" : ""));
         }
         return text;
     }

@@ -13,17 +13,17 @@ final class Survey {
     /** Enough to judge how large the letters are. */
     private static final int SAMPLE = 20;
 
-    private static final int MOST = 100_000;
+    static final int MOST = 100_000;
 
     @Option(
             names = "--requeue",
             description = "Read every letter by taking it and putting it back, where the broker cannot show them all.")
     boolean requeue;
 
-    /** Shows each letter that can be seen to the reader, and returns how many could not. */
-    OptionalLong read(DeadLetters letters, Consumer<DeadLetter> reader) {
+    /** Shows letters to the reader, at least as many as are wanted if it can, and returns how many it did not. */
+    OptionalLong read(DeadLetters letters, int wanted, Consumer<DeadLetter> reader) {
         if (!requeue) {
-            return peek(letters, reader);
+            return peek(letters, wanted, reader);
         }
         letters.discard(letter -> {
             reader.accept(letter);
@@ -33,7 +33,7 @@ final class Survey {
     }
 
     /** As {@link #read}, changing nothing. It takes as many of the oldest as fit a tenth of the heap. */
-    static OptionalLong peek(DeadLetters letters, Consumer<DeadLetter> reader) {
+    static OptionalLong peek(DeadLetters letters, int wanted, Consumer<DeadLetter> reader) {
         OptionalLong count = letters.count();
         List<DeadLetter> seen;
         try {
@@ -42,10 +42,10 @@ final class Survey {
             throw Failure.of(e)
                     .advising("dlq list and dlq peek can read them with --requeue, which takes each and puts it back.");
         }
-        if (seen.size() == SAMPLE) {
+        if (seen.size() == SAMPLE && wanted > SAMPLE) {
             long largest = seen.stream().mapToLong(Survey::size).max().orElseThrow();
             seen = letters.peek((int)
-                    Math.max(SAMPLE, Math.min(MOST, Runtime.getRuntime().maxMemory() / 10 / largest)));
+                    Math.max(SAMPLE, Math.min(wanted, Runtime.getRuntime().maxMemory() / 10 / largest)));
         }
         seen.forEach(reader);
         return count.isPresent() ? OptionalLong.of(Math.max(0, count.getAsLong() - seen.size())) : count;

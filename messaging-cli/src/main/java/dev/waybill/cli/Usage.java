@@ -113,7 +113,9 @@ final class Usage {
             Stream.of(Exit.values()).forEach(exit -> codes.put(Integer.toString(exit.code()), exit.meaning()));
             usage.exitCodeListHeading("%nExit codes:%n").exitCodeList(codes);
         }
-        return command.setSeparator(" ").getUsageMessage(CommandLine.Help.Ansi.OFF);
+        return command.setSeparator(" ")
+                .getUsageMessage(CommandLine.Help.Ansi.OFF)
+                .replaceAll("(?:\\r?\\n){3,}", "\n\n");
     }
 
     /** Another way to ask for help. */

@@ -111,6 +111,13 @@ class DlqTest extends MemoryCase {
     }
 
     @Test
+    void peekingSaysHowManyMoreThereAre() {
+        Outcome peeked = waybill("dlq peek orders -g billing -n 2 --json");
+        assertThat(peeked.records()).hasSize(2);
+        assertThat(peeked.err()).isEqualTo("Shown: 2 of 30.\n");
+    }
+
+    @Test
     void aPeekedLetterCanBePublishedAgain() {
         Outcome peeked = waybill("dlq peek orders -g billing --id o-3 --json --requeue");
         assertThat(peeked.json().get("reason").asString()).endsWith("No answer");

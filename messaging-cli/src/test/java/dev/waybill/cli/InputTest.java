@@ -39,7 +39,7 @@ class InputTest {
         Random random = new Random(7);
         for (int round = 0; round < 500; round++) {
             List<String> expected = new ArrayList<>();
-            String ending = random.nextBoolean() ? "\n" : "\r\n";
+            String ending = List.of("\n", "\r\n", "\r").get(random.nextInt(3));
             StringBuilder text = new StringBuilder(random.nextBoolean() ? "\uFEFF" : "");
             for (int i = random.nextInt(5); i > 0; i--) {
                 String value = value(random, 3);
@@ -89,10 +89,10 @@ class InputTest {
                     123 abc             | 1 | abc
                     1~{"a":             | 2 | end-of-input
                     {"a":NaN}           | 1 | NaN
-                    id,name             | 1 | id
+                    id,name             | 1 | --format text
                     """)
     void aBadValueIsReportedWhereItBegins(String text, int line, String problem) {
-        Input input = new Input(stream(text.replace('~', '\n')), Input.Format.JSON, false, List.of());
+        Input input = new Input(stream(text.replace("~", "\r\n")), Input.Format.JSON, false, List.of());
         assertThatThrownBy(() -> drain(input))
                 .hasMessageContaining(problem)
                 .message()

@@ -6,6 +6,8 @@ import dev.waybill.EncodedMessage;
 import dev.waybill.MessageBroker;
 import dev.waybill.PublishOptions;
 import dev.waybill.Topic;
+import dev.waybill.testservers.TestServer;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -55,6 +57,36 @@ class MoveTest extends MemoryCase {
 
         waybill(move).ok();
         Orders.assertAllInOrder(Orders.collect(target, "billing"), next.get());
+    }
+
+    @Test
+    void anExpiredMessageIsCountedAndKept() {
+        orders(1);
+        broker.publish(Orders.TOPIC, "stale", PublishOptions.defaults().key("k").expiresAt(Instant.EPOCH));
+
+        assertThat(waybill(move + " -g billing").ok()).startsWith("Moved 1 message, and left 1 expired one");
+        assertThat(broker.deadLetters("orders", "billing").count()).hasValue(1);
+    }
+
+    @Test
+    void followingRidesOutAnOutageOfTheTarget() throws Exception {
+        orders(100);
+        try (TestServer server = TestServer.start("nats", TestServer.Tuning.QUICK_START)) {
+            TestShell shell = shell();
+            TestShell.Running moving =
+                    shell.start("move orders -g billing --follow --to-option sendTimeout=2s --to " + server.url());
+            Orders.await(() -> lag("billing") == 0);
+            server.kill();
+            Orders.publish(broker, 100, 200);
+            Orders.await(() -> shell.soFar().contains("Trying again"));
+            server.restart();
+            Orders.await(() -> lag("billing") == 0);
+
+            assertThat(moving.interrupt().error(Exit.INTERRUPTED)).contains("Nothing is lost");
+            try (MessageBroker restarted = MessageBroker.connect(server.url())) {
+                Orders.assertAllInOrder(Orders.collect(restarted, "billing"), 200);
+            }
+        }
     }
 
     @Test
