@@ -37,6 +37,8 @@ public final class FilePublishing {
                 plan.bytes(),
                 0);
         Path file = Files.createTempFile("orders", ".jsonl");
+        file.toFile().deleteOnExit(); // After Ctrl-C too.
+        System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "error");
         List<String> program = List.of(
                 "-Xmx2g",
                 "-XX:+UseParallelGC",
@@ -77,8 +79,6 @@ public final class FilePublishing {
                 }
             }
             report.print(load.keys());
-        } finally {
-            Files.delete(file);
         }
     }
 

@@ -1,16 +1,15 @@
 package dev.waybill.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.waybill.Batch;
 import dev.waybill.BatchHandler;
-import dev.waybill.Message;
 import dev.waybill.MessageBroker;
-import dev.waybill.Receipt;
+import dev.waybill.PublishAllException;
 import dev.waybill.Topic;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
@@ -18,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Forwards batches to the target, and returns only when it holds them, so that the source settles nothing sooner. A key
- * is in one batch at a time, and within a handler a failed send stops the later ones of its key.
+ * is in one batch at a time, and nothing of it is sent after a failure.
  */
 final class Copier implements BatchHandler<byte[]> {
     private final MessageBroker target;
@@ -39,17 +38,15 @@ final class Copier implements BatchHandler<byte[]> {
     public void handle(Batch<byte[]> batch) {
         running.incrementAndGet();
         try {
-            List<Message<byte[]>> messages = batch.messages();
-            List<CompletableFuture<Receipt>> copies = messages.stream()
-                    .map(message -> target.forwardAsync(AsStored.of(message).to(topic)))
-                    .toList();
-            for (int i = 0; i < copies.size(); i++) {
-                copies.get(i).join();
-                batch.markDone(messages.get(i));
-                moved.incrementAndGet();
-            }
-        } catch (RuntimeException e) {
-            failure.set(Failure.of(e).at("The target"));
+            target.forwardAll(batch.messages().stream()
+                    .map(message -> AsStored.of(message).to(topic))
+                    .toList());
+            moved.addAndGet(batch.size());
+        } catch (PublishAllException e) {
+            int first = e.failed().firstKey();
+            batch.messages().subList(0, first).forEach(batch::markDone);
+            moved.addAndGet(first);
+            failure.set(Failure.of(requireNonNull(e.failed().get(first))).at("The target"));
             throw e;
         } finally {
             restartClocks(batch.messages().stream()

@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sends an input's messages as they are read, in runs of {@code forwardAll}, which sends nothing of a key after a
- * failure. A run is bounded, since the broker keeps a receipt for each of its messages.
+ * failure. Runs are short, since each keeps its receipts until it ends, which keeps the collector busy in a small heap.
  */
 final class Sends {
-    private static final int RUN = 32_768;
+    private static final int RUN = 8_192;
 
     private final Input input;
     private final Function<Input.Item, EncodedMessage> encode;
