@@ -26,7 +26,11 @@ class ApiContender implements Contender {
     final MessageBroker broker;
 
     ApiContender(String url) {
-        broker = MessageBroker.connect(url);
+        this(MessageBroker.connect(url));
+    }
+
+    ApiContender(MessageBroker broker) {
+        this.broker = broker;
     }
 
     static Topic<Order> topic(Load load) {

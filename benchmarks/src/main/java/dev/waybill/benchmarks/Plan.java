@@ -33,7 +33,7 @@ record Plan(
                                 or features, each beside the plain way: batches, pull, pattern, expiry, circuit, dedup,
                                 retry, delay, waiting, transactions, compression, tombstones, bridge, admin
                                 or file, which has the waybill command publish 1 GB
-        --contenders=bare,api,batch,events
+        --contenders=bare,api,batch,events     also spring, which is compared with api
         --keys=1000,0     key counts, where 0 is an unkeyed topic
         --bytes=256       the size of each JSON payload
         --rounds=7        measured rounds, of which the median is shown
@@ -76,8 +76,8 @@ record Plan(
                 Double.parseDouble(one.apply("seconds")),
                 many.apply("jvm").toList());
         require(
-                List.of("bare", "api", "batch", "events").containsAll(plan.contenders),
-                "The contenders are bare, api, batch and events.");
+                List.of("bare", "api", "batch", "events", "spring").containsAll(plan.contenders),
+                "The contenders are bare, api, batch, events and spring.");
         require(
                 plan.rounds > 0 && plan.seconds > 0 && plan.bytes > 0,
                 "The rounds, seconds and bytes must be positive.");

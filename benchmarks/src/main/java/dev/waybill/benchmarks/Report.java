@@ -40,7 +40,7 @@ final class Report {
     void print(int keys) {
         samples.forEach((measurement, contenders) -> contenders.forEach((contender, rounds) -> {
             List<Double> rates = rounds.stream().map(Sample::perSecond).toList();
-            String yardstick = contenders.containsKey("plain") ? "plain" : "bare";
+            String yardstick = contender.equals("spring") ? "api" : contenders.containsKey("plain") ? "plain" : "bare";
             List<Sample> base = contenders.get(yardstick);
             String ratio = measurement.equals("5ms-handler")
                     ? "%.2fx the keys' limit".formatted(median(rates.stream()) / SLOW_CEILING)

@@ -36,6 +36,7 @@ public final class Worker {
             case "api" -> new ApiContender(url);
             case "batch" -> new BatchContender(url);
             case "events" -> new EventsContender(url);
+            case "spring" -> new SpringContender(url);
             default -> BareClients.open(url);
         };
     }
