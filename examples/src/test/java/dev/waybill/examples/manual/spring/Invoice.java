@@ -1,0 +1,3 @@
+package dev.waybill.examples.manual.spring;
+
+record Invoice(String order, long cents) {}
