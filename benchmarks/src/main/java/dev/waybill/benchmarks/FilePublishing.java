@@ -51,6 +51,7 @@ public final class FilePublishing {
         List<String> command = new ArrayList<>(List.of(
                 "-Xmx128m",
                 "-XX:+UseSerialGC",
+                "-XX:NewRatio=1",
                 "dev.waybill.cli.Main",
                 "publish",
                 load.topic(),
@@ -60,9 +61,9 @@ public final class FilePublishing {
         command.addAll(load.keyed() ? List.of("--key-field", "customer") : List.of());
         try (ApiContender admin = new ApiContender(url)) {
             write(load, file);
+            warmUp(admin, load);
             Report report = new Report();
             for (int round = 0; round < plan.rounds(); round++) {
-                // In turns, since the first also warms the server up.
                 for (boolean plain : List.of(round % 2 != 0, round % 2 == 0)) {
                     admin.prepare(load);
                     Cost cost = run(plain ? program : command);
@@ -80,6 +81,18 @@ public final class FilePublishing {
             }
             report.print(load.keys());
         }
+    }
+
+    /** A server that runs on a JVM would otherwise be slow for whoever goes first. */
+    private static void warmUp(ApiContender api, Load load) {
+        Load part = new Load(load.topic() + "-warm", load.messages() / 3, load.keys(), load.bytes(), 0);
+        api.prepare(part);
+        try {
+            api.publish(part);
+        } catch (Exception e) {
+            throw new IllegalStateException("Warming up failed.", e);
+        }
+        api.broker.admin().deleteTopic(part.topic());
     }
 
     private static void write(Load load, Path file) throws IOException {

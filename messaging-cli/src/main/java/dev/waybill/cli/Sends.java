@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sends an input's messages as they are read, in runs of {@code forwardAll}, which sends nothing of a key after a
- * failure. Runs are short, since each keeps its receipts until it ends, which keeps the collector busy in a small heap.
+ * failure. A run keeps its receipts until it ends, so it is bounded, and waits for the last, so it is long.
  */
 final class Sends {
-    private static final int RUN = 8_192;
+    private static final int RUN = 32_768;
 
     private final Input input;
     private final Function<Input.Item, EncodedMessage> encode;
