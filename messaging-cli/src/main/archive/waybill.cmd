@@ -3,5 +3,5 @@ rem Runs the waybill command on the JDK that JAVA_HOME names, or else the one on
 setlocal
 set "JAVA=java"
 if defined JAVA_HOME set "JAVA=%JAVA_HOME%\bin\java"
-"%JAVA%" -XX:+UseSerialGC -XX:NewRatio=1 --enable-native-access=ALL-UNNAMED %JAVA_OPTS% -cp "%~dp0..\lib\*;%~dp0..\lib\more\*" dev.waybill.cli.Main %*
+"%JAVA%" -XX:+UseParallelGC -XX:NewRatio=1 --enable-native-access=ALL-UNNAMED %JAVA_OPTS% -cp "%~dp0..\lib\*;%~dp0..\lib\more\*" dev.waybill.cli.Main %*
 exit /b %ERRORLEVEL%

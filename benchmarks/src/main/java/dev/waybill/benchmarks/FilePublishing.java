@@ -50,7 +50,7 @@ public final class FilePublishing {
                 Integer.toString(load.bytes()));
         List<String> command = new ArrayList<>(List.of(
                 "-Xmx128m",
-                "-XX:+UseSerialGC",
+                "-XX:+UseParallelGC",
                 "-XX:NewRatio=1",
                 "dev.waybill.cli.Main",
                 "publish",
