@@ -9,7 +9,7 @@ public final class Serve {
         TestServer server;
         try {
             server = TestServer.start(args[0], TestServer.Tuning.FULL_SPEED);
-        } catch (IllegalArgumentException e) {
+        } catch (IllegalArgumentException | IllegalStateException e) {
             System.err.println(e.getMessage());
             System.exit(2);
             return;
