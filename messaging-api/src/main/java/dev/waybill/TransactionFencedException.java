@@ -4,7 +4,10 @@ import static dev.waybill.spi.Text.quote;
 
 import org.jspecify.annotations.Nullable;
 
-/** Another instance has taken this one's transactional id, so this one commits nothing more. */
+/**
+ * Another instance has taken this one's transactional id, so this one commits nothing more. A commit that was under way
+ * at that moment may have gone through.
+ */
 public final class TransactionFencedException extends ConfigurationException {
     /** The loss of that id. */
     public TransactionFencedException(String transactionalId, @Nullable Throwable cause) {

@@ -34,6 +34,9 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** Commits a group's offsets on a topic where it is not running: to fix its start, or to move it. */
 final class Groups {
+    /** Starts the purpose of a member that joins only to commit. */
+    static final String VISITOR = "offsets:";
+
     private static final Duration JOIN_POLL = Duration.ofMillis(20);
     private static final Window NOTHING = new Window(1, 1);
 
@@ -98,7 +101,7 @@ final class Groups {
         Destination destination = new Destination(
                 topic.name(), Kind.TOPIC, false, topic.partitions().size());
         ReceiverSpec spec = new ReceiverSpec(destination, group, StartAt.earliest(), NOTHING);
-        Consumer<byte[], byte[]> member = cluster.newConsumer("offsets:" + topic.name(), topic, spec);
+        Consumer<byte[], byte[]> member = cluster.newConsumer(VISITOR + topic.name(), topic, spec);
         AtomicBoolean done = new AtomicBoolean();
         try {
             member.subscribe(List.of(topic.name()), new ConsumerRebalanceListener() {

@@ -4,6 +4,7 @@ import static dev.waybill.spi.Text.quote;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.waybill.Compression;
+import dev.waybill.TransactionFencedException;
 import dev.waybill.kafka.TransactionalProducer.Offsets;
 import dev.waybill.kafka.TransactionalProducer.Written;
 import dev.waybill.spi.Causes;
@@ -130,13 +131,27 @@ final class KafkaTransactions implements Transactions, AutoCloseable {
             discard();
             abandoned = true;
             writable.clear();
-            if (committing) {
-                String why =
-                        String.valueOf(cluster.faults().translate(ACTION, e).getMessage());
-                throw new TransportException(Fault.OUTCOME_UNKNOWN, why, e);
-            }
-            throw e;
+            throw committing ? unknown(e, deadline) : e;
         }
+    }
+
+    /**
+     * A commit's failure, which names the rival if one has taken the id. An earlier try of it may have gone through.
+     */
+    private TransportException unknown(RuntimeException failure, Deadline deadline) {
+        try {
+            if (isDisowned(failure)) {
+                id.claim(deadline);
+            }
+        } catch (TransportException | KafkaException e) {
+            if (e.getCause() instanceof TransactionFencedException fenced) {
+                return new TransportException(Fault.OUTCOME_UNKNOWN, String.valueOf(fenced.getMessage()), fenced);
+            }
+        }
+        return new TransportException(
+                Fault.OUTCOME_UNKNOWN,
+                String.valueOf(cluster.faults().translate(ACTION, failure).getMessage()),
+                failure);
     }
 
     /** A producer has one compression and one size of batch, so it is replaced where those do not suit. */

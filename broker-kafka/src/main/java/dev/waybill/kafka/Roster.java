@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.TreeMap;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
@@ -88,10 +89,11 @@ final class Roster {
      * topic in their client id, and any other is given the benefit of the doubt.
      */
     private static boolean reads(String topic, MemberDescription member, ConsumerGroupDescription group) {
-        return ClientSettings.purposeOf(member.clientId())
-                .map(topic::equals)
-                .orElseGet(() -> group.groupState() != GroupState.STABLE
-                        || member.assignment().topicPartitions().stream()
-                                .anyMatch(partition -> partition.topic().equals(topic)));
+        Optional<String> purpose = ClientSettings.purposeOf(member.clientId());
+        boolean owns = member.assignment().topicPartitions().stream()
+                .anyMatch(partition -> partition.topic().equals(topic));
+        // Another client's id may only look like ours, so what it owns counts too.
+        return purpose.map(named -> named.equals(topic) || (owns && !named.startsWith(Groups.VISITOR)))
+                .orElse(owns || group.groupState() != GroupState.STABLE);
     }
 }

@@ -10,7 +10,9 @@ import dev.waybill.spi.Parcel;
 import dev.waybill.spi.Text;
 import dev.waybill.spi.TransportException;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -42,7 +44,11 @@ final class Switchboard {
     private final @Nullable Sent[] latest = new Sent[SLOTS];
     private final ThreadPoolExecutor worker;
 
-    private record Sent(Channel channel, Future<?> outcome) {}
+    /**
+     * The sends of one slot since it last changed channel. Its keys may be on several partitions, so they end in any
+     * order.
+     */
+    private record Sent(Channel channel, Deque<Future<?>> outcomes) {}
 
     Switchboard(Channel main, Function<Compression, Channel> opener, ClientSettings settings, String topic) {
         this.main = main;
@@ -114,7 +120,9 @@ final class Switchboard {
         byte[] key = parcel.key();
         int slot = Arrays.hashCode(key) & (SLOTS - 1);
         Sent before = key == null ? null : latest[slot];
-        if (before != null && before.channel() != channel && !Calls.arrives(before.outcome(), patience)) {
+        if (before != null
+                && before.channel() != channel
+                && !before.outcomes().stream().allMatch(outcome -> Calls.arrives(outcome, patience))) {
             channel = before.channel();
         }
         refuseIfBroken(); // A channel breaks before its failed parcel's future is done.
@@ -125,7 +133,12 @@ final class Switchboard {
         if (key != null && outcome == null) {
             main.breakOff(main.notSent("an earlier send failed."));
         } else if (key != null) {
-            latest[slot] = new Sent(channel, requireNonNull(outcome));
+            Sent run = before != null && before.channel() == channel ? before : new Sent(channel, new ArrayDeque<>(2));
+            while (!run.outcomes().isEmpty() && run.outcomes().element().isDone()) {
+                run.outcomes().remove();
+            }
+            run.outcomes().add(requireNonNull(outcome));
+            latest[slot] = run;
         }
     }
 

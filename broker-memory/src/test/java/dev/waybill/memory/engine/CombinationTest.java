@@ -162,6 +162,21 @@ class CombinationTest {
     }
 
     @Test
+    void aGroupThatABindingHidesIsNotTakenForTheBoundOne() {
+        String url = "memory://" + UUID.randomUUID();
+        try (MessageBroker old = MessageBroker.connect(url);
+                MessageBroker rebound = MessageBroker.connect(url + "?bind.group.g=g-v2")) {
+            old.admin().declare(NOTES, "g");
+            rebound.subscribe(NOTES, "g", message -> {});
+
+            assertThat(rebound.admin().groups("notes"))
+                    .extracting(group -> group.name() + " " + group.state())
+                    .containsExactly("g RUNNING");
+            assertThatThrownBy(() -> rebound.admin().deleteGroup("notes", "g")).hasMessageContaining("is running");
+        }
+    }
+
+    @Test
     void aPatternFollowsATopicThatIsMadeAfreshWithOtherKeying() throws Exception {
         String url = "memory://" + UUID.randomUUID();
         BlockingQueue<String> seen = new LinkedBlockingQueue<>();

@@ -9,6 +9,7 @@ import dev.waybill.spi.NativeNames;
 import dev.waybill.spi.Traits;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.function.UnaryOperator;
@@ -101,21 +102,20 @@ public final class Names {
 
     /** The names by which the code can reach a native topic: none for a derived one. */
     Stream<String> topicsInCode(String nativeName) {
-        List<String> bound = boundTo(topicBindings, nativeName);
-        return (bound.isEmpty() && !topicBindings.containsKey(nativeName) ? Stream.of(nativeName) : bound.stream())
-                .filter(Names::isLegal);
+        return inCode(topicBindings, nativeName).filter(Names::isLegal);
     }
 
-    /** The name by which the code knows a native group. */
-    public String groupInCode(String nativeName) {
-        return boundTo(groupBindings, nativeName).stream().findFirst().orElse(nativeName);
+    /** The name by which the code can reach a native group, unless a binding has given its name to another. */
+    public Optional<String> groupInCode(String nativeName) {
+        return inCode(groupBindings, nativeName).findFirst();
     }
 
-    private static List<String> boundTo(Map<String, String> bindings, String nativeName) {
-        return bindings.keySet().stream()
+    private static Stream<String> inCode(Map<String, String> bindings, String nativeName) {
+        List<String> bound = bindings.keySet().stream()
                 .filter(name -> nativeName.equals(bindings.get(name)))
                 .sorted()
                 .toList();
+        return bound.isEmpty() && !bindings.containsKey(nativeName) ? Stream.of(nativeName) : bound.stream();
     }
 
     private static boolean isLegal(String topic) {

@@ -98,8 +98,10 @@ public final class EngineAdmin implements Admin {
 
     private List<GroupDescription> groups(String topic, Destination destination) {
         return topology.catalog().groups(destination).stream()
-                .map(group ->
-                        new GroupDescription(topic, names.groupInCode(group.name()), group.state(), group.members()))
+                .flatMap(group -> names
+                        .groupInCode(group.name())
+                        .map(name -> new GroupDescription(topic, name, group.state(), group.members()))
+                        .stream())
                 .sorted(Comparator.comparing(GroupDescription::name))
                 .toList();
     }
@@ -154,9 +156,9 @@ public final class EngineAdmin implements Admin {
     public void deleteTopic(String topic) {
         run(() -> {
             Destination destination = find(topic);
-            List<GroupDescription> groups = groups(topic, destination);
+            List<GroupDescription> groups = topology.catalog().groups(destination); // With any that a binding hides.
             groups.forEach(EngineAdmin::checkStopped);
-            groups.forEach(group -> deleteDerived(topic, group.name()));
+            groups.forEach(group -> names.groupInCode(group.name()).ifPresent(name -> deleteDerived(topic, name)));
             deleteRungs(names.delays(Topic.bytes(topic)));
             delete(destination);
         });
