@@ -51,6 +51,21 @@ record Address(String stream, String subject, boolean isPart) {
         return Stream.of(subject.split("\\.", -1)).noneMatch(token -> token.equals("*") || token.equals(">"));
     }
 
+    /** Whether some message could match both this subject and a filter. Either may have wildcards. */
+    boolean overlaps(String filter) {
+        String[] ours = subject.split("\\.", -1);
+        String[] theirs = filter.split("\\.", -1);
+        for (int i = 0; i < Math.min(ours.length, theirs.length); i++) {
+            if (ours[i].equals(">") || theirs[i].equals(">")) {
+                return true;
+            }
+            if (!ours[i].equals(theirs[i]) && !ours[i].equals("*") && !theirs[i].equals("*")) {
+                return false;
+            }
+        }
+        return ours.length == theirs.length;
+    }
+
     /** The core subject of a reply inbox. */
     String inbox() {
         return "_INBOX." + subject;

@@ -1,6 +1,7 @@
 package dev.waybill.nats;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.ConfigurationException;
 import dev.waybill.StartAt;
@@ -78,8 +79,28 @@ final class Groups {
         return Stream.of(bare, Address.dotted(bare))
                 .filter(group -> info.getConsumerConfiguration().getDurable() != null)
                 .filter(group -> isBound.test(group) || !group.contains("~"))
-                .filter(group -> consumers(topic, group).contains(consumer))
+                .filter(group -> consumers(topic, group).contains(consumer) && reads(topic, info))
                 .findFirst();
+    }
+
+    /** A bound group has one name on every part of a stream, so only its filter tells whose consumer it is. */
+    private static boolean reads(StoredTopic topic, ConsumerInfo consumer) {
+        List<String> filters =
+                requireNonNullElse(consumer.getConsumerConfiguration().getFilterSubjects(), List.of());
+        return !topic.address().isPart()
+                || filters.isEmpty()
+                || filters.stream().anyMatch(topic.address()::overlaps);
+    }
+
+    private static ConsumerInfo checkReads(StoredTopic topic, ConsumerInfo consumer) {
+        if (!reads(topic, consumer)) {
+            throw new ConfigurationException(
+                    "The group is bound to %s, whose filter takes nothing of the topic's subject %s. Use another group for this topic."
+                            .formatted(
+                                    Api.describe(topic.stream(), consumer.getName()),
+                                    Text.quote(topic.address().subject())));
+        }
+        return consumer;
     }
 
     static long lag(ConsumerInfo consumer) {
@@ -188,7 +209,8 @@ final class Groups {
                 .mapToObj(partition -> Faults.find(answers.get(partition))
                         .or(() -> topic.kind() == Kind.TOPIC
                                 ? Bookmarks.recover(api, topic.stream(), names.get(partition))
-                                : Optional.empty()))
+                                : Optional.empty())
+                        .map(consumer -> checkReads(topic, consumer)))
                 .toList();
     }
 

@@ -207,7 +207,22 @@ final class NatsCatalog implements Catalog {
                     "The topic is bound to a part of the stream %s, which holds more. Delete its groups, and purge the subject yourself."
                             .formatted(quote(address.stream())));
         }
-        Faults.await(links.awaitApi().deleteStream(address.stream()));
+        Api api = links.awaitApi();
+        StoredTopic topic = streams.declare(api, destination, false);
+        // Nobody has checked that these are stopped, since they are not listed as groups.
+        List<String> others = api.consumers(topic.stream()).stream()
+                .filter(consumer -> consumer.getConsumerConfiguration().getDurable() != null)
+                .filter(consumer -> groups.groupOf(topic, consumer).isEmpty())
+                .map(consumer -> quote(consumer.getName()))
+                .sorted()
+                .toList();
+        if (!others.isEmpty()) {
+            throw new TransportException(
+                    Fault.REFUSED,
+                    "The stream %s has durable consumers that are not this topic's groups: %s. Delete them first, through the topics that are bound to its subjects or with a NATS client."
+                            .formatted(quote(topic.stream()), String.join(", ", others)));
+        }
+        Faults.await(api.deleteStream(address.stream()));
         streams.forget(destination);
     }
 }

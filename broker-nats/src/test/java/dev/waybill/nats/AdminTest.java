@@ -126,6 +126,55 @@ class AdminTest {
         assertThat(bound.groups("b")).map(GroupDescription::name).containsExactly("second");
     }
 
+    @Test
+    void boundGroupBelongsOnlyToThePartsThatItsConsumerReads() throws Exception {
+        nats.addStream(name, name + ".*");
+        MessageBroker bound = nats.connect(builder -> builder.option("bind.topic.eu", name + "/" + name + ".eu")
+                .option("bind.topic.us", name + "/" + name + ".us")
+                .option("bind.group.billing", "WORKERS"));
+        Admin parts = bound.admin();
+        parts.declare(Topic.text("eu"), "billing");
+        bound.publish(Topic.text("eu"), "kept");
+
+        assertThat(parts.groups("us")).isEmpty();
+        assertThatThrownBy(() -> parts.deleteGroup("us", "billing")).isInstanceOf(ConfigurationException.class);
+        assertThatThrownBy(() -> parts.seek("us", "billing", StartAt.latest()))
+                .isInstanceOf(ConfigurationException.class);
+        assertThatThrownBy(() -> bound.subscribe(Topic.text("us"), "billing", message -> {}))
+                .isInstanceOf(ConfigurationException.class)
+                .hasMessageContainingAll("WORKERS", name + ".us");
+
+        assertThat(parts.groups("eu")).map(GroupDescription::name).containsExactly("billing");
+        assertThat(nats.manage().getConsumerInfo(name, "WORKERS").getNumPending())
+                .isOne();
+    }
+
+    @Test
+    void subjectsOverlapIfOneMessageCouldMatchBoth() {
+        assertThat(List.of("a.b.c", "a.*.c", "*.b.*", "a.>", ">", "a.b.>")).allMatch(Address.of("S/a.b.*")::overlaps);
+        assertThat(List.of("a.b", "a.c.*", "a.b.c.d", "a.b.c.>", "b.>", "*"))
+                .noneMatch(Address.of("S/a.b.*")::overlaps);
+        assertThat(List.of("a", "a.b.c"))
+                .filteredOn(Address.of("S/a.>")::overlaps)
+                .containsExactly("a.b.c");
+    }
+
+    @Test
+    void streamIsNotDeletedUnderTheGroupsOfItsParts() throws Exception {
+        nats.addStream(name, name + ".*");
+        Admin part = nats.connect(builder -> builder.option("bind.topic.eu", name + "/" + name + ".eu"))
+                .admin();
+        part.declare(Topic.text("eu"), "billing");
+
+        assertThatThrownBy(() -> admin.deleteTopic(name))
+                .isInstanceOf(ConfigurationException.class)
+                .hasMessageContaining("billing+");
+
+        part.deleteGroup("eu", "billing");
+        admin.deleteTopic(name);
+        assertThat(nats.manage().getStreamNames()).doesNotContain(name);
+    }
+
     private void addBookmark(String consumer, long first) throws Exception {
         nats.manage()
                 .addOrUpdateConsumer(
