@@ -41,7 +41,8 @@ final class CatalogQueue {
 
     private static final Duration UNREAD = Duration.ofMinutes(5);
     private static final Duration TIDYING = Duration.ofSeconds(2);
-    private static final Duration RETRY = Duration.ofMillis(10);
+    private static final long FIRST_RETRY_MILLIS = 10;
+    private static final long LONGEST_RETRY_MILLIS = 500;
 
     private final Link receiving;
     private final Link sending;
@@ -83,7 +84,7 @@ final class CatalogQueue {
     private void refresh() {
         Deadline deadline = receiving.deadline();
         receiving.await(deadline);
-        do {
+        for (long pause = FIRST_RETRY_MILLIS; ; pause = Math.min(2 * pause, LONGEST_RETRY_MILLIS)) {
             AMQP.Queue.DeclareOk queue = look(deadline);
             int now = queue.getMessageCount();
             boolean current = now == length && !watched.hasPassed() && !read.hasPassed();
@@ -91,8 +92,10 @@ final class CatalogQueue {
                 watched = Deadline.after(UNWATCHED);
                 return;
             }
-        } while (Link.pause(deadline, RETRY));
-        throw QuorumQueues.busy(QUEUE.name());
+            if (!Link.pause(deadline, Duration.ofMillis(pause))) {
+                throw QuorumQueues.busy(QUEUE.name());
+            }
+        }
     }
 
     private AMQP.Queue.DeclareOk look(Deadline patience) {

@@ -14,8 +14,8 @@ import java.util.function.BooleanSupplier;
 
 /**
  * Keeps the catalog up with what this instance declares and finds gone. A change never fails: it waits for the connect
- * timeout at most and for no alarm, and goes on in the background through an outage. One that this user may not make is
- * remembered here alone. Thread-safe.
+ * timeout at most, for no alarm and not behind one that is overdue, and goes on in the background through an outage.
+ * One that this user may not make is remembered here alone. Thread-safe.
  */
 final class Register {
     private static final Duration RETRY = Duration.ofSeconds(1);
@@ -30,6 +30,7 @@ final class Register {
 
     private final Set<Entry> unlisted = ConcurrentHashMap.newKeySet();
     private volatile boolean incomplete;
+    private volatile CompletableFuture<?> overdue = CompletableFuture.completedFuture(true);
 
     Register(CatalogQueue queue, Link sending) {
         this.queue = queue;
@@ -99,9 +100,12 @@ final class Register {
         try {
             CompletableFuture<?> done = CompletableFuture.runAsync(() -> persist(change), clerk);
             Deadline deadline = sending.deadline();
-            boolean waiting = true;
+            boolean waiting = overdue.isDone();
             while (waiting && !deadline.hasPassed() && !Thread.currentThread().isInterrupted()) {
                 waiting = !Deadline.after(GLANCE).await(done) && !sending.isBlocked() && !clerk.isShutdown();
+            }
+            if (deadline.hasPassed()) {
+                overdue = done;
             }
         } catch (RejectedExecutionException e) {
             throw Faults.closed();

@@ -14,10 +14,12 @@ import dev.waybill.MessageBroker;
 import dev.waybill.SubscribeOptions;
 import dev.waybill.Topic;
 import dev.waybill.spi.Catalog;
+import dev.waybill.spi.Deadline;
 import dev.waybill.spi.Destination;
 import dev.waybill.spi.Destination.Kind;
 import dev.waybill.spi.Transport;
 import dev.waybill.testservers.RabbitServer.Rights;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -139,6 +141,27 @@ class CatalogTest {
         assertThat(next.unwrap(Catalog.class).orElseThrow().existing(Set.of(RUNG)))
                 .containsExactly(RUNG.name());
         assertThat(bodies()).contains("+topic orders", "+queue " + RUNG.name());
+    }
+
+    @Test
+    void stalledReaderHoldsUpOneRegistrationAndTheOthersAreMadeLater() throws Exception {
+        rabbit.moveToOwnHost(Map.of());
+        Destination known = new Destination("orders", Kind.TOPIC, false, 1);
+        transport(rabbit.url("guest")).declare(known, true);
+        Channel stalled = rabbit.plain();
+        stalled.basicConsume(CATALOG, (tag, message) -> {}, tag -> {});
+        Duration timeout = Duration.ofSeconds(4);
+        Transport starting = transport(rabbit.url("guest") + "?connectTimeout=" + timeout.toSeconds() + "s");
+        starting.declare(known, true);
+        List<String> topics = Fixture.numbers(0, 10);
+
+        Deadline aTimeoutEach = Deadline.after(timeout.multipliedBy(topics.size()));
+        topics.forEach(topic -> starting.declare(new Destination(topic, Kind.TOPIC, false, 1), true));
+        assertThat(aTimeoutEach.hasPassed()).isFalse();
+
+        stalled.close();
+        Admin another = rabbit.connect().admin();
+        eventually(() -> assertThat(another.topics()).containsAll(topics));
     }
 
     @Test
