@@ -1,5 +1,6 @@
 package dev.waybill.redis;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.waybill.BrokerUnavailableException;
@@ -15,7 +16,9 @@ import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.api.async.RedisScriptingAsyncCommands;
 import io.lettuce.core.cluster.RedisClusterClient;
+import io.lettuce.core.cluster.SlotHash;
 import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
+import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
 import java.time.Duration;
 import java.util.Set;
 import java.util.UUID;
@@ -32,7 +35,7 @@ import java.util.regex.Pattern;
  *
  * <p>A claim is a lease of 10 seconds, which is renewed for as long as the handler runs. So it lapses that soon after
  * its process has died or lost Redis. A call blocks for the connection's timeout at most, and throws
- * {@link BrokerUnavailableException} if Redis did not do it.
+ * {@link BrokerUnavailableException} if Redis did not do it. A claim does so at once while the connection is down.
  */
 public final class RedisDeduplicationStore implements DeduplicationStore, AutoCloseable {
     private static final String PREFIX = "waybill:dedup:";
@@ -115,6 +118,11 @@ public final class RedisDeduplicationStore implements DeduplicationStore, AutoCl
     @Override
     public Claim claim(String key) throws InterruptedException {
         Lease mine = new Lease(PREFIX + key);
+        // Lettuce would keep every attempt until it reconnects. What it keeps for granted claims is bounded by them.
+        if (!connection.isOpen() || isNodeAway(mine.key)) {
+            throw new BrokerUnavailableException(
+                    "The deduplication store is not connected to Redis. Check that it runs.", null);
+        }
         String holder;
         try {
             holder = await(mine.run(CLAIM, mine.token, lease));
@@ -135,6 +143,23 @@ public final class RedisDeduplicationStore implements DeduplicationStore, AutoCl
         if (renewing.cancel(false)) {
             connection.close();
             afterClosing.run();
+        }
+    }
+
+    /** A cluster's connection counts as open while the one to a key's node is down. That one is made on first use. */
+    private boolean isNodeAway(String key) {
+        if (!(connection instanceof StatefulRedisClusterConnection<String, String> cluster)) {
+            return false;
+        }
+        RedisClusterNode node = cluster.getPartitions().getPartitionBySlot(SlotHash.getSlot(key.getBytes(UTF_8)));
+        try {
+            return node == null
+                    || cluster.getConnectionAsync(
+                                    node.getUri().getHost(), node.getUri().getPort())
+                            .handle((link, failure) -> failure != null || !link.isOpen())
+                            .getNow(false);
+        } catch (RedisException e) {
+            return true; // The node has just left the cluster.
         }
     }
 

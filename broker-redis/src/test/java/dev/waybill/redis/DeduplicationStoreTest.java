@@ -2,6 +2,7 @@ package dev.waybill.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.waybill.BrokerUnavailableException;
 import dev.waybill.ConfigurationException;
@@ -13,6 +14,7 @@ import dev.waybill.DeduplicationStore.Refused;
 import dev.waybill.MessageBroker;
 import dev.waybill.PublishOptions;
 import dev.waybill.Topic;
+import dev.waybill.testservers.RedisServer;
 import io.lettuce.core.RedisClient;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,7 +24,10 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class DeduplicationStoreTest extends OneServer {
     private static final Duration DAY = Duration.ofDays(1);
@@ -100,6 +105,30 @@ class DeduplicationStoreTest extends OneServer {
                         broker.publish(topic, id, PublishOptions.defaults().id(id)));
 
         eventually(() -> assertThat(handled).containsExactly("a", "b"));
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"STANDALONE", "CLUSTER"})
+    void claimsAreRefusedAndNotKeptWhileANodeIsAway(RedisServer.Shape shape) throws Exception {
+        try (RedisServer own = RedisServer.start(shape, "cluster-replica-no-failover yes");
+                RedisDeduplicationStore store = RedisDeduplicationStore.connect(own.url(), DAY)) {
+            List<String> keys = List.of("a", "b", "c", "d", "e", "f", "g", "h");
+            for (String each : keys) {
+                ((Granted) store.claim(each)).release();
+            }
+
+            own.kill(own.plainPorts().get(0));
+
+            eventually(() -> {
+                List<Throwable> failures = new ArrayList<>();
+                keys.forEach(each -> failures.add(catchThrowable(() -> store.claim(each))));
+                assertThat(failures)
+                        .filteredOn(failure -> failure != null)
+                        .isNotEmpty()
+                        .allMatch(BrokerUnavailableException.class::isInstance)
+                        .noneMatch(failure -> failure.getCause() instanceof TimeoutException);
+            });
+        }
     }
 
     @Test
