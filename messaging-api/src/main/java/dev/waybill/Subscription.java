@@ -18,6 +18,9 @@ public interface Subscription extends AutoCloseable {
     /** Whether it answers requests. */
     boolean isResponder();
 
+    /** Whether it feeds a {@link Pull}, whose reader works on another thread than the behaviours. */
+    boolean isPull();
+
     /** The circuits of the partitions that it owns and has had messages from; none without a {@link CircuitBreaker}. */
     List<Circuit> circuits();
 

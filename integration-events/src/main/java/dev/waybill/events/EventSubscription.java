@@ -42,13 +42,24 @@ public final class EventSubscription implements AutoCloseable {
         subscriptions.forEach(Subscription::resume);
     }
 
-    /** {@linkplain Subscription#close Closes} on every topic. Only the first call waits for running handlers. */
+    /**
+     * {@linkplain Subscription#close Closes} on every topic, side by side. Only the first call waits for running
+     * handlers.
+     */
     @Override
     public void close() {
         // Handlers on two topics that both close would otherwise wait for each other.
         if (closed.compareAndSet(false, true)) {
             pause();
+            subscriptions.stream().skip(1).forEach(EventSubscription::startClosing);
+            // The waiting is done on this thread, where a subscription can tell its own handler.
             subscriptions.forEach(Subscription::close);
         }
+    }
+
+    private static void startClosing(Subscription subscription) {
+        Thread closer = new Thread(subscription::close, "waybill-close");
+        closer.setDaemon(true);
+        closer.start();
     }
 }

@@ -11,6 +11,10 @@ import dev.waybill.Subscription;
 import dev.waybill.Topic;
 import dev.waybill.memory.InMemoryBroker;
 import java.lang.reflect.Proxy;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 class EventGroupTest extends Shop {
@@ -53,6 +57,52 @@ class EventGroupTest extends Shop {
         assertThat(running.subscriptions())
                 .extracting(Subscription::status)
                 .containsExactly(Subscription.Status.CLOSED, Subscription.Status.CLOSED);
+    }
+
+    @Test
+    void topicsCloseSideBySide() {
+        CountDownLatch closing = new CountDownLatch(2);
+        MessageBroker slowToClose = (MessageBroker) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {MessageBroker.class}, (proxy, method, args) -> {
+                    Object result = method.invoke(broker, args);
+                    return result instanceof Subscription real ? closingOnlyWithOthers(real, closing) : result;
+                });
+
+        EventSubscription running =
+                twoTopics(IntegrationEvents.over(slowToClose)).start();
+        running.close();
+        assertThat(running.subscriptions()).extracting(Subscription::status).containsOnly(Subscription.Status.CLOSED);
+    }
+
+    private static Object closingOnlyWithOthers(Subscription real, CountDownLatch closing) {
+        AtomicBoolean counted = new AtomicBoolean();
+        return Proxy.newProxyInstance(
+                Subscription.class.getClassLoader(), new Class<?>[] {Subscription.class}, (proxy, method, args) -> {
+                    if (method.getName().equals("close")) {
+                        if (!counted.getAndSet(true)) {
+                            closing.countDown();
+                        }
+                        assertThat(closing.await(60, TimeUnit.SECONDS)).isTrue();
+                    }
+                    return method.invoke(real, args);
+                });
+    }
+
+    @Test
+    void aHandlerClosesItsOwnGroup() throws Exception {
+        CompletableFuture<EventSubscription> running = new CompletableFuture<>();
+        CompletableFuture<Subscription.Status> own = new CompletableFuture<>();
+        running.complete(events.group("billing")
+                .on(PLACED, handled::add)
+                .on(NOTED, event -> {
+                    running.get().close();
+                    own.complete(running.get().subscriptions().get(1).status());
+                })
+                .start());
+        events.publish(NOTED, "stop");
+        broker.drain();
+
+        assertThat(own.get(60, TimeUnit.SECONDS)).isEqualTo(Subscription.Status.CLOSING);
     }
 
     @Test

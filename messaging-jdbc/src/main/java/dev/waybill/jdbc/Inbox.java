@@ -8,11 +8,14 @@ import dev.waybill.ConfigurationException;
 import dev.waybill.IngressBehavior;
 import dev.waybill.Message;
 import dev.waybill.MessagingException;
+import dev.waybill.Subscription;
 import dev.waybill.TryLaterException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
 import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -26,17 +29,20 @@ import org.slf4j.LoggerFactory;
  * arrives meanwhile waits for the outcome. When the handler throws, its work and the record are rolled back together.
  *
  * <p>A batch is one transaction, so a failure undoes even what its handler has marked as done, and that is tried again.
- * A broadcast or a request has no group: it is handled in a transaction every time.
+ * A broadcast or a request has no group: it is handled in a transaction every time. A pull is refused: an error is
+ * logged, and its messages wait. Its reader can call {@link #record} instead.
  */
 public final class Inbox implements IngressBehavior, AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(Inbox.class);
     private static final Duration PURGE_INTERVAL = Duration.ofMinutes(1);
+    private static final Duration REFUSAL_WAIT = Duration.ofSeconds(30);
 
     private final Database database;
     private final TableName name;
     private final InboxTable table;
     private final Duration retention;
     private final ScheduledExecutorService cleaner;
+    private final Set<String> refusedPulls = ConcurrentHashMap.newKeySet();
 
     @SuppressWarnings("ThreadLocalUsage") // Each inbox has its own transactions.
     private final ThreadLocal<@Nullable Batch> batches = new ThreadLocal<>();
@@ -62,6 +68,9 @@ public final class Inbox implements IngressBehavior, AutoCloseable {
 
     @Override
     public void handle(Message<?> message, Chain chain) throws Exception {
+        if (chain.subscription().isPull()) {
+            throw refusal(chain.subscription());
+        }
         chain.allOrNothing();
         Batch enclosing = batches.get();
         Batch batch = enclosing == null ? new Batch() : enclosing;
@@ -87,6 +96,17 @@ public final class Inbox implements IngressBehavior, AutoCloseable {
         } finally {
             batches.set(enclosing);
         }
+    }
+
+    /** The messages are not to blame, so they wait, and are not dead-lettered. */
+    private TryLaterException refusal(Subscription pull) {
+        ConfigurationException cause = new ConfigurationException(
+                "An inbox cannot guard the pull of %s, whose reader is outside its transaction. Give the inbox to subscriptions only, and call inbox.record in the reader's own transaction."
+                        .formatted(pull.topic()));
+        if (refusedPulls.add(pull.topic())) {
+            log.error("{}", cause.getMessage());
+        }
+        return new TryLaterException(REFUSAL_WAIT, cause);
     }
 
     /**

@@ -12,6 +12,7 @@ import dev.waybill.Message;
 import dev.waybill.MessageHandler;
 import dev.waybill.PermanentFailureException;
 import dev.waybill.PublishOptions;
+import dev.waybill.PullOptions;
 import dev.waybill.RequestOptions;
 import dev.waybill.RespondOptions;
 import dev.waybill.RetryPolicy;
@@ -49,6 +50,26 @@ class InboxTest extends DatabaseCase {
         publishWithId("a-1 again", "one");
         publishWithId("a-2", "two");
         awaitEffects("a-1", "a-2");
+    }
+
+    @Test
+    void aPullIsRefusedAndItsMessagesWait() throws Exception {
+        CompletableFuture<Exception> thrown = new CompletableFuture<>();
+        SubscribeOptions options = SubscribeOptions.group("script")
+                .behavior((message, chain) -> {
+                    try {
+                        chain.proceed();
+                    } catch (TryLaterException e) {
+                        thrown.complete(e);
+                        throw e;
+                    }
+                })
+                .behavior(inbox);
+        closing(broker.pull(ORDERS, options, PullOptions.defaults()));
+        broker.publish(ORDERS, "a-1");
+        await().until(thrown::isDone);
+        assertThat(thrown.get()).cause().hasMessageContainingAll("pull of orders", "inbox.record");
+        assertThat(pool.texts("SELECT message_id FROM waybill_inbox")).isEmpty();
     }
 
     @Test

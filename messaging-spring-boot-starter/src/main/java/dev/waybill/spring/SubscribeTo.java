@@ -57,7 +57,10 @@ public @interface SubscribeTo {
      */
     String options() default "";
 
-    /** The most messages in a batch; 500 by default. */
+    /**
+     * The most messages in a batch; 500 by default. With n behaviours a batch has 250 / n at most, and meters,
+     * telemetry, the inbox and {@code @Transactional} each count as one.
+     */
     String batchSize() default "";
 
     /** How long a batch waits for more, such as {@code 200ms}; 50 ms by default. */

@@ -72,6 +72,8 @@ class ActuatorTest {
     void metersCountSendsAndEachMessagesFate() {
         application.withPropertyValues("waybill.brokers.audit.meters=false").run(context -> {
             MeterRegistry meters = context.getBean(MeterRegistry.class);
+            assertThat(broker(context).encode(Topic.text("work"), "never sent").body())
+                    .isNotEmpty();
             broker(context).publishAll(Topic.text("work"), List.of("good", "bad"));
             context.getBean("auditMessageBroker", MessageBroker.class).publish(Topic.text("work"), "unmeasured");
             Tags tags = Tags.of("broker", "default", "topic", "work", "group", "shop");

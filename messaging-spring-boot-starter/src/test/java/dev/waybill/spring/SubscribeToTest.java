@@ -19,6 +19,7 @@ import dev.waybill.Message;
 import dev.waybill.MessageBroker;
 import dev.waybill.RetryPolicy;
 import dev.waybill.SubscribeOptions;
+import dev.waybill.Subscription;
 import dev.waybill.Topic;
 import dev.waybill.TypeToken;
 import dev.waybill.events.EventBatch;
@@ -32,6 +33,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.springframework.samples.shop.Visits;
 
 class SubscribeToTest {
     static class ByType extends Noting {
@@ -286,6 +288,35 @@ class SubscribeToTest {
                     assertThat(broker(context).request(cents, SALE)).isEqualTo(5);
                     var split = Endpoint.of("split", TypeToken.of(Sale.class), new TypeToken<List<Sale>>() {});
                     assertThat(broker(context).request(split, SALE)).containsExactly(SALE, SALE);
+                });
+    }
+
+    @Test
+    void aBeanUnderSpringsPackagesIsScanned() {
+        shop().withBean(Visits.class)
+                .run(context -> assertThat(broker(context).subscriptions())
+                        .extracting(Subscription::topic)
+                        .containsExactly("visits"));
+    }
+
+    static class Cache extends Noting {
+        @SubscribeTo(broadcast = true)
+        void on(Placed placed) {
+            seen().add(placed);
+        }
+    }
+
+    @Test
+    void twoBeansEachGetABroadcastOfOneEventType() {
+        withContracts()
+                .withBean("one", Cache.class)
+                .withBean("two", Cache.class)
+                .run(context -> {
+                    events(context).publish(PLACED, new Placed("o"));
+                    Contexts.eventually(
+                            () -> assertThat(context.getBeansOfType(Cache.class).values())
+                                    .flatExtracting(Cache::seen)
+                                    .containsExactly(new Placed("o"), new Placed("o")));
                 });
     }
 }

@@ -23,6 +23,9 @@ import dev.waybill.Message;
 import dev.waybill.MessageBroker;
 import dev.waybill.MessagingException;
 import dev.waybill.PublishOptions;
+import dev.waybill.Pull;
+import dev.waybill.PullOptions;
+import dev.waybill.SubscribeOptions;
 import dev.waybill.Subscription;
 import dev.waybill.Topic;
 import dev.waybill.jdbc.Outbox;
@@ -35,6 +38,7 @@ import dev.waybill.testservers.DatabaseServer;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
@@ -45,6 +49,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.InitializingBean;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.autoconfigure.aop.AopAutoConfiguration;
@@ -60,6 +65,7 @@ import org.springframework.boot.validation.autoconfigure.ValidationAutoConfigura
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.annotation.Bean;
+import org.springframework.core.annotation.Order;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.transaction.TransactionDefinition;
@@ -67,6 +73,7 @@ import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.event.TransactionalEventListener;
 import org.springframework.transaction.interceptor.TransactionAspectSupport;
+import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -162,12 +169,73 @@ class TransactionsTest {
                 .run(context -> {
                     context.getBean(TransactionTemplate.class)
                             .executeWithoutResult(status -> context.publishEvent(new Placed("o")));
-                    eventually(() -> assertThat(context.getBean(Noting.class).seen())
-                            .containsExactlyInAnyOrder(new Placed("o"), new Cancelled("o")));
+                    expect(context, new Placed("o"), new Cancelled("o"));
                 });
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anEventFromAnAfterCommitCallbackFollowsTheTransactionsOwn(boolean outbox) {
+        application("waybill.outbox.enabled=" + outbox, "spring.datasource.hikari.auto-commit=false")
+                .withUserConfiguration(Bridging.class)
+                .run(context -> {
+                    context.getBean(TransactionTemplate.class).executeWithoutResult(status -> {
+                        TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                            @Override
+                            public void afterCommit() {
+                                context.publishEvent(new Withdrawn("o"));
+                            }
+                        });
+                        context.publishEvent(new Placed("o"));
+                    });
+                    expect(context, new Placed("o"), new Cancelled("o"));
+                });
+    }
+
+    static class Announcing extends Bridging implements InitializingBean {
+        @Autowired
+        ApplicationContext context;
+
+        @Override
+        public void afterPropertiesSet() {
+            context.publishEvent("starting");
+        }
+    }
+
+    @Test
+    void anEventWhileTheBridgesAreBeingMadeDoesNotHideThem() {
+        withContracts().withUserConfiguration(Announcing.class).run(context -> {
+            context.publishEvent(new Placed("o"));
+            expect(context, new Placed("o"));
+        });
+    }
+
+    @Test
+    void anInboxThatCannotReachTheBrokerFailsTheStart() {
+        shop().withPropertyValues("waybill.inbox.enabled=true")
+                .withBean(
+                        "mine",
+                        MessageBroker.class,
+                        () -> MessageBroker.builder().url("memory://").build())
+                .run(context -> assertThat(refusal(context)).contains("waybill.inbox.enabled", "mine"));
+    }
+
+    @Test
+    void theInboxPassesAPullBy() {
+        application("waybill.inbox.enabled=true").run(context -> {
+            PullOptions patient = PullOptions.defaults().idleTimeout(Duration.ofSeconds(60));
+            try (Pull<Message<Sale>> pull = broker(context).pull(SALES, SubscribeOptions.group("script"), patient)) {
+                broker(context).publish(SALES, SALE);
+                assertThat(pull.next().payload()).isEqualTo(SALE);
+                pull.settle();
+            }
+            assertThat(context.getBean(JdbcTemplate.class).queryForList("SELECT * FROM waybill_inbox"))
+                    .isEmpty();
+        });
+    }
+
     static class Chaining {
+        @Order(0)
         @TransactionalEventListener
         Withdrawn on(Placed placed) {
             return new Withdrawn(placed.id());

@@ -97,6 +97,12 @@ class WrongMethodsTest {
         void on(Sale sale) {}
     }
 
+    @Says("Name the types that it takes in events")
+    static class EventsByPattern {
+        @SubscribeTo(pattern = "ord.*")
+        void on(Placed placed) {}
+    }
+
     @Says("names no topic")
     static class Nameless {
         @SubscribeTo

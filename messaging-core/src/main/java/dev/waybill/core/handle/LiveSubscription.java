@@ -34,6 +34,7 @@ public final class LiveSubscription implements Subscription {
     private final String id;
     private final String title;
     private final @Nullable SubscribeOptions options;
+    private final Handling.Kind kind;
     private final Circuits circuits;
     private final Dispatcher dispatcher;
     private final Feeds feeds;
@@ -56,6 +57,7 @@ public final class LiveSubscription implements Subscription {
         this.id = Ids.next(services.scheduler().millis());
         this.title = title;
         this.options = options;
+        this.kind = kind;
         this.circuits = new Circuits(services, options == null ? Optional.empty() : options.circuitBreaker());
         Optional<Duration> slowAfter = kind == Handling.Kind.PULL
                 ? Optional.empty()
@@ -146,6 +148,11 @@ public final class LiveSubscription implements Subscription {
     @Override
     public boolean isResponder() {
         return options == null;
+    }
+
+    @Override
+    public boolean isPull() {
+        return kind == Handling.Kind.PULL;
     }
 
     @Override

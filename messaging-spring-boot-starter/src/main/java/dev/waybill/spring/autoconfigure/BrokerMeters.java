@@ -49,6 +49,9 @@ final class BrokerMeters implements IngressBehavior, EgressBehavior, MessagingOb
 
     @Override
     public CompletableFuture<Receipt> send(Outgoing message, EgressBehavior.Chain chain) {
+        if (message.encodedOnly()) {
+            return chain.proceed(message);
+        }
         long start = System.nanoTime();
         CompletableFuture<Receipt> outcome;
         try {

@@ -36,6 +36,7 @@ final class BrokerRegistrar implements ImportBeanDefinitionRegistrar {
     public void registerBeanDefinitions(AnnotationMetadata importer, BeanDefinitionRegistry registry) {
         BrokerSettings settings = BrokerSettings.read(environment);
         requireJdbc(settings.shared());
+        refuseBrokersWithoutInbox(settings.shared());
         Set<String> named = settings.shared().brokers().keySet();
         if (named.contains(BrokerCustomizer.DEFAULT_BROKER)) {
             throw new ConfigurationException(
@@ -56,6 +57,16 @@ final class BrokerRegistrar implements ImportBeanDefinitionRegistrar {
             defineBroker(registry, name);
             registry.registerBeanDefinition(
                     name + "IntegrationEvents", events(name, new RuntimeBeanReference(Brokers.beanName(name))));
+        }
+    }
+
+    /** Only a broker that the starter builds can be given the inbox. */
+    private void refuseBrokersWithoutInbox(WaybillProperties properties) {
+        String[] own = beans.getBeanNamesForType(MessageBroker.class, true, false);
+        if (properties.inbox().enabled() && own.length > 0) {
+            throw new ConfigurationException(
+                    "waybill.inbox.enabled cannot apply to the application's own MessageBroker bean %s. Use waybill.url and a BrokerCustomizer instead of that bean, or remove the property and add an Inbox to the broker's builder."
+                            .formatted(own[0]));
         }
     }
 

@@ -10,6 +10,7 @@ import dev.waybill.spring.BrokerCustomizer;
 import dev.waybill.spring.autoconfigure.WaybillProperties.InboxProperties;
 import dev.waybill.spring.autoconfigure.WaybillProperties.OutboxProperties;
 import dev.waybill.spring.bridge.AfterCommit;
+import dev.waybill.spring.bridge.CommitWatch;
 import dev.waybill.spring.bridge.OutboxLink;
 import dev.waybill.spring.handlers.Brokers;
 import io.micrometer.core.instrument.binder.MeterBinder;
@@ -32,6 +33,7 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.core.annotation.Order;
 import org.springframework.jdbc.datasource.ConnectionHolder;
+import org.springframework.transaction.ConfigurableTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.util.ReflectionUtils;
 
@@ -49,6 +51,9 @@ public final class WaybillJdbcAutoConfiguration {
     @ConditionalOnMissingBean
     @DependsOnDatabaseInitialization
     Database waybillDatabase(DataSource dataSource, PlatformTransactionManager transactions) {
+        if (transactions instanceof ConfigurableTransactionManager manager) {
+            CommitWatch.install(manager);
+        }
         return new SpringDatabase(dataSource, transactions);
     }
 
@@ -130,12 +135,15 @@ public final class WaybillJdbcAutoConfiguration {
         return new GroupInbox(builder.start(), properties.except());
     }
 
-    /** Leaves responders and broadcasts out: nothing is recorded for them, and each would hold a connection. */
+    /** Leaves responders, broadcasts and pulls out: it would protect none of them, and each would hold a connection. */
     record GroupInbox(Inbox inbox, Set<String> except) implements BrokerCustomizer, AutoCloseable {
         @Override
         public void customize(String broker, BrokerBuilder builder) {
             builder.ingress((message, chain) -> {
-                if (message.group().filter(group -> !except.contains(group)).isPresent()) {
+                if (!chain.subscription().isPull()
+                        && message.group()
+                                .filter(group -> !except.contains(group))
+                                .isPresent()) {
                     inbox.handle(message, chain);
                 } else {
                     chain.proceed();

@@ -18,8 +18,15 @@ public final class AfterCommit implements TransactionSynchronization {
         this.inDoubt = inDoubt;
     }
 
-    /** Whether this thread is in a transaction that has yet to end. In an after-commit listener it is not. */
+    /**
+     * Whether this thread is in a transaction that has yet to end. In an after-commit listener or callback it is not.
+     */
     public static boolean isInTransaction() {
+        return canRegister() && !CommitWatch.hasCommitted();
+    }
+
+    /** Whether an action would still be run. In an {@code afterCommit} callback it would, behind the earlier ones. */
+    static boolean canRegister() {
         return TransactionSynchronizationManager.isSynchronizationActive()
                 && TransactionSynchronizationManager.isActualTransactionActive();
     }
@@ -27,6 +34,12 @@ public final class AfterCommit implements TransactionSynchronization {
     /** Registers the action, and another for a commit whose outcome is unknown. */
     public static void run(Runnable action, Runnable inDoubt) {
         TransactionSynchronizationManager.registerSynchronization(new AfterCommit(action, inDoubt));
+    }
+
+    /** The transaction's own events go before those that its after-commit listeners publish. */
+    @Override
+    public int getOrder() {
+        return HIGHEST_PRECEDENCE;
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.waybill.events.IntegrationEvents;
 import dev.waybill.spring.BridgeFailure;
 import dev.waybill.spring.Bridged;
 import dev.waybill.spring.handlers.Brokers;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -15,6 +16,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.BeanCreationException;
+import org.springframework.beans.factory.BeanCurrentlyInCreationException;
 import org.springframework.context.ApplicationEvent;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -53,7 +56,10 @@ public final class Bridge implements ApplicationListener<ApplicationEvent> {
             return; // Boot is announcing a failed start, and there are no beans to ask.
         }
         Object event = published instanceof PayloadApplicationEvent<?> wrapper ? wrapper.getPayload() : published;
-        for (Route route : routes()) {
+        if (event instanceof ContextRefreshedEvent refreshed && context.equals(refreshed.getApplicationContext())) {
+            routes = null;
+        }
+        for (Route route : routes(event)) {
             if (route.bridged().local().isInstance(event)) {
                 send(event, route.bridged(), route.exit().get());
             } else if (event instanceof ContextRefreshedEvent) {
@@ -62,15 +68,31 @@ public final class Bridge implements ApplicationListener<ApplicationEvent> {
         }
     }
 
-    private List<Route> routes() {
+    /** A bean that cannot be had yet is asked for again at the next event. */
+    private List<Route> routes(Object event) {
         List<Route> known = routes;
-        if (known == null) {
-            known = context.getBeansOfType(Bridged.class).values().stream()
-                    .map(this::route)
-                    .toList();
-            routes = known;
+        if (known != null) {
+            return known;
         }
-        return known;
+        String[] names = context.getBeanNamesForType(Bridged.class);
+        List<Route> found = new ArrayList<>();
+        for (String name : names) {
+            try {
+                found.add(route(context.getBean(name, Bridged.class)));
+            } catch (BeanCreationException e) {
+                if (!e.contains(BeanCurrentlyInCreationException.class)) {
+                    throw e;
+                }
+                LOG.warn(
+                        "The bean {} does not see a {}, which was published while a bean that it needs was being made. If it should, declare it in a static method.",
+                        name,
+                        event.getClass().getName());
+            }
+        }
+        if (found.size() == names.length) {
+            routes = found;
+        }
+        return found;
     }
 
     private Route route(Bridged<?, ?> bridged) {
@@ -90,7 +112,7 @@ public final class Bridge implements ApplicationListener<ApplicationEvent> {
                 IntegrationEvents.over(exit.broker()).encode(bridged.type(), payload, PublishOptions.defaults());
         if (exit.outbox().isPresent()) {
             exit.outbox().get().store().accept(message);
-        } else if (AfterCommit.isInTransaction()) {
+        } else if (AfterCommit.canRegister()) {
             Consumer<Throwable> report = cause -> report(new BridgeFailure(event, message, cause));
             AfterCommit.run(
                     () -> forwardAsync(exit.broker(), message, report),

@@ -81,6 +81,18 @@ final class Descriptors {
         return taken;
     }
 
+    /** Refuses to decode events as plain messages, which would check no type, unless a Topic bean says how. */
+    void refuseEventTopics(String pattern, PayloadType payload) {
+        for (EventType<?> type : events) {
+            String topic = type.topic().name();
+            if (!payload.isBytes() && topic.matches(pattern) && topicNames().noneMatch(topic::equals)) {
+                throw new ConfigurationException(
+                        "Its pattern matches %s, which carries the event %s. Name the types that it takes in events, narrow the pattern, or take byte[]."
+                                .formatted(topic, type.name()));
+            }
+        }
+    }
+
     EventType<?> event(String name, PayloadType payload) {
         return fitting("EventType", name, events, EventType::topic, EventType::name, payload)
                 .orElseThrow(() -> new ConfigurationException("No EventType bean has the name %s.%s Declare one."

@@ -23,12 +23,14 @@ import org.springframework.util.ReflectionUtils;
 
 /** An annotated method, and the way to call it through its bean's proxy. */
 final class HandlerMethod {
+    private final String beanName;
     private final Class<?> beanType;
     private final Method method;
     private final MethodHandle handle;
 
     /** Takes the method as the bean's own class has it, and refuses one that cannot be a handler. */
-    HandlerMethod(Object bean, Class<?> beanType, Method method) {
+    HandlerMethod(String beanName, Object bean, Class<?> beanType, Method method) {
+        this.beanName = beanName;
         this.beanType = beanType;
         this.method = method;
         if (method.getParameterCount() != 1) {
@@ -89,6 +91,10 @@ final class HandlerMethod {
         return Stream.of(method.getParameterTypes())
                 .map(Class::getSimpleName)
                 .collect(joining(", ", beanType.getName() + "." + method.getName() + "(", ")"));
+    }
+
+    String beanName() {
+        return beanName;
     }
 
     boolean isTransactional() {

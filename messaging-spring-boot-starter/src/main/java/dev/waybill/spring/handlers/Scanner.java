@@ -12,6 +12,7 @@ import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
 import org.springframework.aop.scope.ScopedProxyUtils;
@@ -40,7 +41,7 @@ final class Scanner {
     List<Starter> scan() {
         for (String name : beans.getBeanNamesForType(Object.class)) {
             Class<?> type = ScopedProxyUtils.isScopedTarget(name) ? null : typeOf(name);
-            if (type != null && !type.getName().startsWith("org.springframework.")) {
+            if (type != null) {
                 scan(name, type, SubscribeTo.class, subscribers::add);
                 scan(name, type, RespondTo.class, responders::add);
             }
@@ -62,7 +63,7 @@ final class Scanner {
             String name, Class<?> type, Class<A> kind, BiConsumer<HandlerMethod, A> add) {
         annotated(type, kind)
                 .forEach((method, annotation) -> HandlerMethod.naming(HandlerMethod.describe(type, method), () -> {
-                    add.accept(new HandlerMethod(beans.getBean(name), type, method), annotation);
+                    add.accept(new HandlerMethod(name, beans.getBean(name), type, method), annotation);
                     return method;
                 }));
     }
@@ -75,9 +76,10 @@ final class Scanner {
             try {
                 methods.putAll(MethodIntrospector.selectMethods(type, lookup));
             } catch (IllegalStateException | LinkageError e) {
-                // A library's bean may mention an optional dependency that is absent.
+                // A library's bean may mention an optional dependency that is absent, as Spring's own often do.
                 LoggerFactory.getLogger(Scanner.class)
-                        .warn("Cannot look for handlers in {}: {}", type.getName(), e.toString());
+                        .atLevel(type.getName().startsWith("org.springframework.") ? Level.DEBUG : Level.WARN)
+                        .log("Cannot look for handlers in {}: {}", type.getName(), e.toString());
             }
         }
         return methods;

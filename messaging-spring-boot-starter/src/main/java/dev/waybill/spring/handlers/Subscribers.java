@@ -24,7 +24,10 @@ final class Subscribers {
     private final PayloadCheck check;
     private final List<Starter> starters = new ArrayList<>();
     private final Map<Place, HandlerMethod> taken = new LinkedHashMap<>();
-    private final Map<Place, EventMethods> eventMethods = new HashMap<>();
+    private final Map<Sharing, EventMethods> eventMethods = new HashMap<>();
+
+    /** Which event methods share a subscription: those of a group, or the broadcasts of one bean. */
+    private record Sharing(Place place, String owner) {}
 
     Subscribers(Attributes attributes, Descriptors descriptors, Brokers brokers, PayloadCheck check) {
         this.attributes = attributes;
@@ -111,6 +114,7 @@ final class Subscribers {
                 name -> erased(
                         descriptors.topic(name, argument.payload()).orElseGet(() -> undeclared(argument, name))));
         // What is wrong fails now, and not when a topic first matches.
+        descriptors.refuseEventTopics(pattern, argument.payload());
         undeclared(argument, "any");
         descriptors
                 .topicNames()
@@ -122,8 +126,9 @@ final class Subscribers {
 
     private void addEvent(Subscriber subscriber, EventType<?> type, String pattern, SubscribeTo annotation) {
         Place place = Place.of(subscriber, pattern.isEmpty() ? type.topic().name() : pattern, !pattern.isEmpty());
+        String owner = place.group().orElse(subscriber.method().beanName());
         eventMethods
-                .computeIfAbsent(place, absent -> {
+                .computeIfAbsent(new Sharing(place, owner), absent -> {
                     claim(place, subscriber);
                     EventMethods methods = new EventMethods(place, subscriber);
                     starters.add(() -> HandlerMethod.naming(methods, methods::start));
