@@ -14,12 +14,20 @@ import dev.waybill.Pull;
 import dev.waybill.PullOptions;
 import dev.waybill.RetryPolicy;
 import dev.waybill.SubscribeOptions;
+import dev.waybill.Subscription;
 import dev.waybill.Topic;
 import dev.waybill.Topics;
+import dev.waybill.conformance.ForwardingTransport;
 import dev.waybill.memory.InMemoryBroker;
+import dev.waybill.spi.Catalog;
+import dev.waybill.spi.Destination;
+import dev.waybill.spi.Transport;
+import dev.waybill.spi.TransportException;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -173,6 +181,45 @@ class CombinationTest {
                     .extracting(group -> group.name() + " " + group.state())
                     .containsExactly("g RUNNING");
             assertThatThrownBy(() -> rebound.admin().deleteGroup("notes", "g")).hasMessageContaining("is running");
+        }
+    }
+
+    @Test
+    void aDeletionThatTheBrokerRefusesLeavesTheDeadLetters() {
+        try (InMemoryBroker strict = InMemoryBroker.create(builder -> builder.decorateTransport(NoDeleting::new))) {
+            Subscription failing =
+                    strict.subscribe(NOTES, GROUP.retry(RetryPolicy.attempts(1)), time.failingIf(message -> true));
+            strict.publish(NOTES, "n");
+            strict.drain();
+            failing.close();
+
+            assertThatThrownBy(() -> strict.admin().deleteTopic("notes")).hasMessage("Not this one.");
+            assertThatThrownBy(() -> strict.admin().deleteGroup("notes", "g")).hasMessage("Not this one.");
+
+            assertThat(strict.deadLetters(NOTES, "g").count()).hasValue(1);
+        }
+    }
+
+    /** Refuses to delete the application's topics and groups. */
+    private static final class NoDeleting extends ForwardingTransport {
+        NoDeleting(Transport real) {
+            super(real);
+        }
+
+        @Override
+        public <C> Optional<C> unwrap(Class<C> type) {
+            return super.unwrap(type)
+                    .map(real -> type != Catalog.class
+                            ? real
+                            : type.cast(Proxy.newProxyInstance(
+                                    type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
+                                        if (method.getName().startsWith("delete")
+                                                && ((Destination) arguments[0]).kind() == Destination.Kind.TOPIC) {
+                                            throw new TransportException(
+                                                    TransportException.Fault.REFUSED, "Not this one.");
+                                        }
+                                        return method.invoke(real, arguments);
+                                    })));
         }
     }
 

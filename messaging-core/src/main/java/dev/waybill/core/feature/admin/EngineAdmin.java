@@ -142,13 +142,13 @@ public final class EngineAdmin implements Admin {
         });
     }
 
-    /** What hangs on a group or topic goes first, so that a deletion which is cut short can be repeated. */
+    /** What hangs on a group or topic goes last, since the broker may yet refuse, and then nothing must be gone. */
     @Override
     public void deleteGroup(String topic, String group) {
         run(() -> {
             Destination destination = withStopped(topic, group);
-            deleteDerived(topic, group);
             topology.catalog().deleteGroup(destination, names.group(group));
+            deleteDerived(topic, group);
         });
     }
 
@@ -158,9 +158,9 @@ public final class EngineAdmin implements Admin {
             Destination destination = find(topic);
             List<GroupDescription> groups = topology.catalog().groups(destination); // With any that a binding hides.
             groups.forEach(EngineAdmin::checkStopped);
+            delete(destination);
             groups.forEach(group -> names.groupInCode(group.name()).ifPresent(name -> deleteDerived(topic, name)));
             deleteRungs(names.delays(Topic.bytes(topic)));
-            delete(destination);
         });
     }
 
