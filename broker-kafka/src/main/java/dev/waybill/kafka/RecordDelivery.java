@@ -19,6 +19,7 @@ final class RecordDelivery implements Delivery {
 
     private final ConsumerRecord<byte[], byte[]> record;
     private final byte @Nullable [] body; // Spares the handler's thread a cache miss on the record.
+    private final org.apache.kafka.common.header.Header[] stored; // The record copies them at each asking.
     private final OffsetTracker tracker;
     private final int slot;
     /** Immutable, so a race only builds it twice. */
@@ -27,6 +28,7 @@ final class RecordDelivery implements Delivery {
     RecordDelivery(ConsumerRecord<byte[], byte[]> record, OffsetTracker tracker, int slot) {
         this.record = record;
         this.body = record.value();
+        this.stored = record.headers().toArray();
         this.tracker = tracker;
         this.slot = slot;
     }
@@ -60,7 +62,7 @@ final class RecordDelivery implements Delivery {
     public List<Header> headers() {
         List<Header> converted = headers;
         if (converted == null) {
-            var stored = record.headers().toArray();
+
             Header[] array = new Header[stored.length];
             for (int i = 0; i < stored.length; i++) {
                 array[i] = new Header(stored[i].key(), stored[i].value());
@@ -74,7 +76,7 @@ final class RecordDelivery implements Delivery {
     /** Decodes only the names that it passes, from the end. */
     @Override
     public @Nullable Header header(String name) {
-        var stored = record.headers().toArray();
+
         for (int i = stored.length - 1; i >= 0; i--) {
             if (name.equalsIgnoreCase(stored[i].key())) {
                 return new Header(stored[i].key(), stored[i].value());
@@ -85,7 +87,7 @@ final class RecordDelivery implements Delivery {
 
     @Override
     public boolean mayHave(String name, Predicate<byte[]> test) {
-        for (var header : record.headers().toArray()) {
+        for (var header : stored) {
             byte[] value = header.value();
             if (value != null && test.test(value) && name.equalsIgnoreCase(header.key())) {
                 return true;
@@ -97,7 +99,7 @@ final class RecordDelivery implements Delivery {
     @Override
     public int size() {
         int size = Math.max(0, record.serializedKeySize()) + Math.max(0, record.serializedValueSize());
-        for (var header : record.headers()) {
+        for (var header : stored) {
             byte[] value = header.value();
             size += HEADER_OVERHEAD + USUAL_HEADER_NAME + (value == null ? 0 : value.length);
         }
