@@ -54,15 +54,16 @@ public final class Dispatcher {
         this.lanes = new Lanes(grouping.order());
         this.linger = new Linger(grouping.batching().maxWait(), scheduler, () -> change(this::hurry));
         this.slowWatch = new SlowWatch(scheduler, slowAfter, this, turns);
-        this.crew = new Crew(scheduler, grouping.concurrency(), this::work, this::hasWork);
+        this.crew = new Crew(scheduler, grouping.concurrency(), this::work, this::wantsWorker);
     }
 
     /** Where a pump puts the messages of one source. */
-    public Sink sinkFor(Envelope.Source source) {
+    public synchronized Sink sinkFor(Envelope.Source source) {
+        Inlet inlet = new Inlet(this, source, lanes.of(source.topic().name()));
         return new Sink() {
             @Override
             public void admit(List<Held> messages) {
-                change(() -> add(messages, source));
+                change(() -> add(messages, inlet));
             }
 
             @Override
@@ -78,9 +79,9 @@ public final class Dispatcher {
         };
     }
 
-    private void add(List<Held> messages, Envelope.Source source) {
+    private void add(List<Held> messages, Inlet inlet) {
         if (!closed) {
-            messages.forEach(held -> lanes.add(new Job(this, held, source, admitted++)));
+            messages.forEach(held -> lanes.add(new Job(inlet, held, admitted++)));
         }
     }
 
@@ -144,7 +145,11 @@ public final class Dispatcher {
         linger.hurry(admitted);
     }
 
-    private synchronized boolean hasWork() {
+    private synchronized boolean wantsWorker() {
+        return hasWork();
+    }
+
+    private boolean hasWork() {
         return !paused && linger.isDue(lanes.readyJobs(), batchSize());
     }
 
@@ -189,7 +194,7 @@ public final class Dispatcher {
     }
 
     private boolean fill(Turn turn) {
-        for (Lane lane = lanes.peekReady(); lane != null && turn.hasRoomFor(lane.first()); lane = lanes.peekReady()) {
+        for (Lane lane = lanes.peekReady(); lane != null && turn.hasRoomFor(lane); lane = lanes.peekReady()) {
             lanes.takeReady();
             if (lane.first().held().shard().isSurelyOwned()) {
                 turn.take(lane);
@@ -240,8 +245,9 @@ public final class Dispatcher {
     private void release(Lane lane) {
         if (!lane.isEmpty()) {
             Job next = lane.first();
-            if (next.rest != null) {
-                rest(lane, next.rest);
+            Rest asked = next.askedRest();
+            if (asked != null) {
+                rest(lane, asked);
                 return;
             }
             linger.freed(next);

@@ -11,22 +11,18 @@ import org.jspecify.annotations.Nullable;
 
 /** A held message on its way through attempts. One worker at a time has it. */
 public final class Job {
-    private final Dispatcher dispatcher;
+    final Inlet inlet;
     private final Held held;
-    private final Envelope.Source source;
+
     private int attempt;
-    private @Nullable Runnable duty;
-    private long successesAtFailure = Long.MAX_VALUE;
+
     private volatile boolean cutOff;
 
     // Set by its worker, and read by the dispatcher once the worker has handed it back.
     boolean finished;
-    boolean heldBack;
+    private boolean heldBack;
 
-    @Nullable
-    Rest rest;
-
-    int batchLimit = Integer.MAX_VALUE;
+    private @Nullable Setbacks setbacks;
 
     // Guarded by the dispatcher.
     final long sequence;
@@ -46,12 +42,24 @@ public final class Job {
     /** The eviction of a job that is running; see {@link Eviction}. */
     record Departure(CompletableFuture<Void> asked, CompletableFuture<Void> over, CompletableFuture<Void> gone) {}
 
-    Job(Dispatcher dispatcher, Held held, Envelope.Source source, long sequence) {
-        this.dispatcher = dispatcher;
+    /** What only a job that has not simply succeeded needs. Thousands of jobs wait, so each is kept to a cache line. */
+    private static final class Setbacks {
+        @Nullable
+        Runnable duty;
+
+        @Nullable
+        Rest rest;
+
+        long successesAtFailure = Long.MAX_VALUE;
+        int batchLimit = Integer.MAX_VALUE;
+    }
+
+    Job(Inlet inlet, Held held, long sequence) {
+        this.inlet = inlet;
         this.held = held;
-        this.source = source;
+
         this.sequence = sequence;
-        this.attempt = source.redelivers() ? DeadLetterFormat.attempt(held.delivery()) : 1;
+        this.attempt = inlet.source().redelivers() ? DeadLetterFormat.attempt(held.delivery()) : 1;
     }
 
     /** The message. */
@@ -61,12 +69,12 @@ public final class Job {
 
     /** Where it came from. */
     public Envelope.Source source() {
-        return source;
+        return inlet.source();
     }
 
     /** A fresh view of the message, for the attempt that is under way or due. */
     public <T> ReceivedMessage<T> message() {
-        return new ReceivedMessage<>(held.envelope(source), attempt);
+        return new ReceivedMessage<>(held.envelope(source()), attempt);
     }
 
     /** Counts the current attempt as used. */
@@ -76,18 +84,18 @@ public final class Job {
 
     /** What remains to be done in place of another attempt, such as writing its dead letter. */
     public @Nullable Runnable duty() {
-        return duty;
+        return setbacks == null ? null : setbacks.duty;
     }
 
     /** Ends its attempts here. */
     public void owe(Runnable remaining) {
-        duty = remaining;
+        setbacks().duty = remaining;
     }
 
     /** Notes its circuit's count of successes at a failure, and returns whether that has grown since the last. */
     public boolean failedAfter(long successes) {
-        boolean grown = successes > successesAtFailure;
-        successesAtFailure = successes;
+        boolean grown = successes > setbacks().successesAtFailure;
+        setbacks().successesAtFailure = successes;
         return grown;
     }
 
@@ -103,17 +111,17 @@ public final class Job {
 
     /** Has it and its key wait before the next go. */
     public void rest(Rest wait) {
-        rest = wait;
+        setbacks().rest = wait;
     }
 
     /** Has it and its key wait that long before the next go. */
     public void rest(Duration wait) {
-        rest(dispatcher.restFor(wait));
+        rest(inlet.dispatcher().restFor(wait));
     }
 
     /** Keeps it out of batches larger than this. */
     public void limitBatch(int size) {
-        batchLimit = Math.min(batchLimit, Math.max(1, size));
+        setbacks().batchLimit = Math.min(batchLimit(), Math.max(1, size));
     }
 
     /** Keeps the later jobs of its key out of this go. */
@@ -134,7 +142,7 @@ public final class Job {
      * @return completes when closing or a rebalance asks for it, under the dispatcher's lock
      */
     public CompletableFuture<Void> standAside() {
-        return dispatcher.standAside(this);
+        return inlet.dispatcher().standAside(this);
     }
 
     /** Whether it came before another job of its subscription. */
@@ -144,7 +152,7 @@ public final class Job {
 
     /** Completes when it will have no more goes, being finished or evicted. That is under the dispatcher's lock. */
     public CompletableFuture<Void> ended() {
-        synchronized (dispatcher) {
+        synchronized (inlet.dispatcher()) {
             return departure().gone();
         }
     }
@@ -152,6 +160,31 @@ public final class Job {
     /** Whether closing or a rebalance took it away, so that however its handler ends means nothing. */
     public boolean isCutOff() {
         return cutOff;
+    }
+
+    int batchLimit() {
+        return setbacks == null ? Integer.MAX_VALUE : setbacks.batchLimit;
+    }
+
+    /** The wait that its last go asked for. */
+    @Nullable
+    Rest askedRest() {
+        return setbacks == null ? null : setbacks.rest;
+    }
+
+    /** Forgets what was said of its last go. */
+    void begin() {
+        heldBack = false;
+        if (setbacks != null) {
+            setbacks.rest = null;
+        }
+    }
+
+    private Setbacks setbacks() {
+        if (setbacks == null) {
+            setbacks = new Setbacks();
+        }
+        return setbacks;
     }
 
     Departure departure() {

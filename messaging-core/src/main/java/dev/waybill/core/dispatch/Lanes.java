@@ -28,9 +28,14 @@ final class Lanes {
         this.order = order;
     }
 
+    /** A topic's lanes by key. */
+    Map<Object, Lane> of(String topic) {
+        return byTopic.computeIfAbsent(topic, same -> new HashMap<>());
+    }
+
     void add(Job job) {
         Object key = order == Grouping.Order.BY_KEY ? keyOf(job) : inShardOrder(job);
-        Map<Object, Lane> byKey = byTopic.computeIfAbsent(job.source().topic().name(), topic -> new HashMap<>());
+        Map<Object, Lane> byKey = job.inlet.lanes();
         Lane lane = key == null ? null : byKey.get(key);
         if (lane == null) {
             lane = open(key == null ? new Lane() : new Lane(key, byKey));
@@ -107,7 +112,7 @@ final class Lanes {
         ready.clear();
         readyJobs = 0;
         chains.remove(doomed);
-        byTopic.values().removeIf(Map::isEmpty);
+
         for (Lane lane : Stream.iterate(ring.after, each -> each != ring, each -> each.after)
                 .toList()) {
             if (lane.rest != null && doomed.test(lane.first())) {

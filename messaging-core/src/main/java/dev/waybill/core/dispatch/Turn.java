@@ -23,8 +23,11 @@ final class Turn {
         reportedSlow = false;
     }
 
-    boolean hasRoomFor(Job job) {
-        return jobs.size() < Math.min(limit, job.batchLimit);
+    /** A full turn does not look at the lane, whose first job is seldom in the cache. */
+    boolean hasRoomFor(Lane lane) {
+        return jobs.size() < limit
+                && !lane.isEmpty()
+                && jobs.size() < lane.first().batchLimit();
     }
 
     /**
@@ -34,9 +37,7 @@ final class Turn {
     void take(Lane lane) {
         lane.running = true;
         Job last = add(lane.removeFirst());
-        while (!lane.isEmpty()
-                && hasRoomFor(lane.first())
-                && lane.first().held().shard() == last.held().shard()) {
+        while (hasRoomFor(lane) && lane.first().held().shard() == last.held().shard()) {
             Job job = add(lane.removeFirst());
             job.held().setResting(false);
             job.follow(last);
@@ -45,9 +46,8 @@ final class Turn {
     }
 
     private Job add(Job job) {
-        job.rest = null;
-        job.heldBack = false;
-        limit = Math.min(limit, job.batchLimit);
+        job.begin();
+        limit = Math.min(limit, job.batchLimit());
         jobs.add(job);
         return job;
     }

@@ -161,7 +161,9 @@ final class Attempts<T> implements Processor {
         if (attempt.permit != null && attempt.handed != null) {
             attempt.permit.succeeded();
         }
-        attempt.job().held().attach(attempt.output());
+        if (handling.kind() == Handling.Kind.TRANSACTIONAL) {
+            attempt.job().held().attach(attempt.output());
+        }
         attempt.job().finish();
     }
 
