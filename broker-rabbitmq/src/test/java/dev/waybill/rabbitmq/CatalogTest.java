@@ -62,8 +62,8 @@ class CatalogTest {
                         "+group orders billing",
                         "+queue waybill.redeliver.orders.billing",
                         "+bound orders old+queue",
-                        "-queue waybill.redeliver.orders.billing",
-                        "-group orders billing");
+                        "-group orders billing",
+                        "-queue waybill.redeliver.orders.billing");
     }
 
     @Test
